@@ -1,0 +1,69 @@
+"""The default generator: a fine-tuned model on this machine."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+
+from coref.inferences.adapter import KIND, AdaptedModel, AdapterConfig
+from coref.inferences.generator import MAX_NEW_TOKENS, PER_SIDE, SIDES, TOP_P, Target, distinct
+from coref.inferences.nucleus import sample
+from eig.document import Inferences
+from eig.errors import located
+from eig.nn.hub import default_device
+from eig.storage import digest
+from eig.training.folder import MANIFEST, load_weights, model_folder, read_manifest
+
+SHIPPED = Path(__file__).parents[1] / "shipped" / "generator"
+ROUNDS = 3  # of sampling, to replace repeats
+
+
+def load_adapted(folder: str | Path = SHIPPED) -> tuple[AdaptedModel, str]:
+    """The model, and a key that names it."""
+    folder = model_folder(folder)
+    manifest = read_manifest(folder, KIND)
+    with located(folder / MANIFEST):
+        adapted = AdaptedModel(AdapterConfig.model_validate(manifest.settings))
+    load_weights(adapted, folder, manifest)
+    return adapted.to(default_device()).eval(), digest(KIND, manifest.settings, manifest.weights_sha256)
+
+
+class LocalGenerator:
+    """Samples each inference on its own. The paper's 150 tokens are shared among the five of a side."""
+
+    batch_size = 24
+
+    def __init__(self, folder: str | Path = SHIPPED) -> None:
+        self.key: str | None
+        self._adapted, self.key = load_adapted(folder)
+        self._adapted.model = self._adapted.model.merge_and_unload()
+
+    @torch.no_grad()
+    def __call__(self, targets: Sequence[Target]) -> list[Inferences]:
+        adapted = self._adapted
+        encoded, mask = adapted.encode(targets)
+        randomness = torch.Generator().manual_seed(int(digest(targets)[:15], 16))
+        found: dict[tuple[int, int], list[str]] = {
+            (at, side): [] for at in range(len(targets)) for side in range(len(SIDES))
+        }
+        for attempt in range(ROUNDS):
+            wanting = [row for row, texts in found.items() if len(texts) < PER_SIDE]
+            if not wanting:
+                break
+            owners = [at for at, _ in wanting]
+            count = 2 if attempt else PER_SIDE
+            sequences = sample(
+                adapted.model,
+                encoded[owners],
+                mask[owners],
+                torch.tensor([adapted.prefixes[side] for _, side in wanting], device=mask.device),
+                samples=count,
+                max_tokens=MAX_NEW_TOKENS // PER_SIDE,
+                top_p=TOP_P,
+                temperature=adapted.config.temperature,
+                randomness=randomness,
+            )
+            texts = adapted.tokenizer.batch_decode(sequences, skip_special_tokens=True)
+            for at, row in enumerate(wanting):
+                found[row] = distinct(found[row] + texts[at * count : (at + 1) * count])
+        return [Inferences(before=found[at, 0], after=found[at, 1]) for at in range(len(targets))]

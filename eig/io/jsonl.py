@@ -1,0 +1,28 @@
+"""The native format: one document a line."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import PurePath
+from typing import TextIO
+
+from eig.document import Document
+from eig.errors import located
+
+
+def records(text: str, place: object) -> Iterator[tuple[str, str]]:
+    """Each line that is not blank, with its place. Only a line feed ends a line: U+2028 may be in a string."""
+    for number, line in enumerate(text.split("\n"), start=1):
+        if line.strip():
+            yield f"{place}:{number}", line
+
+
+def parse_jsonl(text: str, place: str) -> Iterator[Document]:
+    for number, (line_place, line) in enumerate(records(text, place), start=1):
+        with located(line_place):
+            document = Document.model_validate_json(line)
+        document.id = document.id or f"{PurePath(place).stem}-{number}"
+        yield document
+
+
+def write_jsonl(documents: Iterable[Document], file: TextIO) -> None:
+    for document in documents:
+        file.write(document.model_dump_json() + "\n")

@@ -1,0 +1,22 @@
+"""Sequences of any length, cut to an encoder's size and batched."""
+
+from collections.abc import Iterator, Sequence
+
+
+def window_starts(length: int, size: int, step: int) -> list[int]:
+    """Windows of ``size`` that cover ``length`` items; the last one ends with the last item."""
+    last = max(length - size, 0)
+    return [*range(0, last, min(step, size)), last]
+
+
+def batches_by_length(lengths: Sequence[int], budget: int, slack: float = 1.25) -> Iterator[list[int]]:
+    """Positions in batches of about ``budget`` padded items, none padded by more than ``slack`` times."""
+    batch: list[int] = []
+    for position in sorted(range(len(lengths)), key=lengths.__getitem__):
+        length = lengths[position]
+        if batch and (length * (len(batch) + 1) > budget or length > slack * lengths[batch[0]] + 4):
+            yield batch
+            batch = []
+        batch.append(position)
+    if batch:
+        yield batch

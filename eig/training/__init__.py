@@ -1,0 +1,1 @@
+"""Training: the one loop, configs, run folders and model folders."""
