@@ -46,6 +46,33 @@ class Inferences(_Record):
     after: list[str] = []
 
 
+class Weighed(_Record):
+    """Inferences with the attention that each got."""
+
+    words: str
+    before: list[tuple[str, float]]
+    after: list[tuple[str, float]]
+
+
+class Match(_Record):
+    """Explains why a mention and another of its chain are alike."""
+
+    document: str
+    event: str
+    score: float
+    own: Weighed
+    other: Weighed
+
+
+class Neighbour(_Record):
+    """A node that a pair attended to in one layer: an event, or a pair of events."""
+
+    layer: int
+    edge_type: str
+    events: list[str]
+    weight: float
+
+
 class Event(_Record):
     """One mention of an event.
 
@@ -66,6 +93,7 @@ class Event(_Record):
     kind: str | None = None
     spans: list[Span] | None = None
     inferences: Inferences | None = None
+    inference_match: Match | None = None
 
     @field_validator("chain")
     @classmethod
@@ -94,6 +122,7 @@ class Relation(_Record):
     target: str
     score: float | None = None
     directed: bool | None = None
+    attended: list[Neighbour] | None = None
 
 
 class Document(_Record):

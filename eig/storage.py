@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TextIO
 
 import platformdirs
 
@@ -39,9 +40,15 @@ def staged(path: Path) -> Iterator[Path]:
         draft.replace(path)
 
 
+@contextmanager
+def staged_text(path: Path) -> Iterator[TextIO]:
+    with staged(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        yield file
+
+
 def write_json(path: Path, value: object) -> None:
-    with staged(path) as draft:
-        draft.write_text(json.dumps(value, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+    with staged_text(path) as file:
+        file.write(json.dumps(value, indent=2, ensure_ascii=False) + "\n")
 
 
 class Store:

@@ -10,6 +10,7 @@ import simplemma
 from eig.document import Document, Span
 
 WORD = re.compile(r"\w+")
+CLAUSE_BREAK = re.compile(r"[,;:\"“”()]| - |\b(?:after|before|when|while|but|and|that|which|who|as|because)\b")
 
 
 def sentence_spans(document: Document) -> list[Span]:
@@ -54,3 +55,15 @@ def lemma(words: str) -> str:
     """The dictionary form of a word or phrase, in lower case."""
     found = WORD.findall(words.lower())
     return " ".join(simplemma.lemmatize(word, lang="en").lower() for word in found) or words
+
+
+def annotated_sentences(document: Document) -> list[Span]:
+    """The sentences in which every event is marked."""
+    if document.annotated is None or document.sentences is None:
+        return sentence_spans(document)
+    return [document.sentences[number] for number in sorted(set(document.annotated))]
+
+
+def natural_order(name: str | None) -> list[int | str]:
+    """A sort key that puts ``2`` before ``10``."""
+    return [int(part) if at % 2 else part for at, part in enumerate(re.split(r"(\d+)", name or ""))]

@@ -10,6 +10,7 @@ from coref.inferences.generator import Target, targets_of
 from eig.datasets.archive import Archive
 from eig.datasets.event_story_line import read_event_story_line
 from eig.document import BEFORE, CAUSAL, Document, Event, Inferences
+from eig.text import CLAUSE_BREAK
 
 ATOMIC = Archive(
     "allenai/comet-atomic-2020",
@@ -27,7 +28,6 @@ TORQUE = Archive(
 STORY_TOPICS = [str(topic) for topic in (1, 3, 4, 7, 8, 13, 14, 16, 19, 20, 22, 24, 30, 32, 33)]
 _ATOMIC_SIDES = {"isAfter": "before", "xNeed": "before", "isBefore": "after", "xEffect": "after"}
 _NAMES = ("Alex", "Maria", "Sam", "Chen", "Priya", "Omar", "Kate", "Tom", "Lena", "Jordan", "Nina", "Paul")
-_CLAUSE_BREAK = re.compile(r"[,;:\"“”()]| - |\b(?:after|before|when|while|but|and|that|which|who|as|because)\b")
 
 
 def atomic() -> Iterator[Example]:
@@ -96,8 +96,8 @@ def _from_order(order: list[tuple[Target, Target]]) -> Iterator[Example]:
 
 def _clause(target: Target) -> str | None:
     """The words around an event, up to the nearest clause breaks, if they make a short sentence."""
-    left = _CLAUSE_BREAK.split(target.left)[-1].split()[-6:]
-    right = _CLAUSE_BREAK.split(target.right)[0].split()[:5]
+    left = CLAUSE_BREAK.split(target.left)[-1].split()[-6:]
+    right = CLAUSE_BREAK.split(target.right)[0].split()[:5]
     while right and len(right[-1]) <= 3 and right[-1].islower():  # a dangling "in the"
         right.pop()
     return _sentence(" ".join([*left, target.event, *right])) if left and len(left + right) >= 2 else None

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from eig.datasets.archive import Archive
 from eig.datasets.document_dataset import DocumentDataset, Root
-from eig.datasets.splits import natural_order
+from eig.text import natural_order
 from eig.document import Document, by_topic
 from eig.errors import InputError
 from eig.graph.mentions import MentionGraphBuilder
@@ -46,7 +46,7 @@ def read_ecb_plus(folder: Path | None = None) -> list[Document]:
     files = ARCHIVE.read(folder)
     checked: dict[str, set[str]] = {}
     for row in csv.DictReader(files["ECB+_LREC2014/ECBplus_coreference_sentences.csv"].decode().splitlines()):
-        checked.setdefault(f"{row['Topic']}_{row['File']}", set()).add(row["Sentence Number"])
+        checked.setdefault(f"{row['Topic']}_{row['File']}", set()).add(row["Sentence Number"].strip())
     documents = []
     for path in sorted((path for path in files if PurePath(path).stem in checked), key=natural_order):
         article = parse_article(path, files[path])

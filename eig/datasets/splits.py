@@ -1,12 +1,12 @@
 """The folds of each evaluation protocol."""
 
 import random
-import re
 from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
 from eig.document import Document
 from eig.errors import InputError
+from eig.text import natural_order
 
 Protocol = Literal["shared-topics", "unseen-topics"]
 SHUFFLE_SEED = 0  # fixed apart from a run's seed, so that all runs meet the same folds
@@ -18,11 +18,6 @@ class Fold(NamedTuple):
     train: list[int]
     dev: list[int]
     test: list[int]
-
-
-def natural_order(name: str | None) -> list[int | str]:
-    """A sort key that puts ``2`` before ``10``."""
-    return [int(part) if at % 2 else part for at, part in enumerate(re.split(r"(\d+)", name or ""))]
 
 
 def cross_validation(

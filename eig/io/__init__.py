@@ -1,3 +1,6 @@
-from pathlib import Path
-from eig.io.jsonl import parse_jsonl
-def read(p): return parse_jsonl(Path(p).read_text(), str(p))
+"""Documents from files, and to files."""
+
+from eig.io.reading import read
+from eig.io.writing import write
+
+__all__ = ["read", "write"]

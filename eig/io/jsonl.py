@@ -1,7 +1,6 @@
 """The native format: one document a line."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import PurePath
 from typing import TextIO
 
 from eig.document import Document
@@ -15,11 +14,11 @@ def records(text: str, place: object) -> Iterator[tuple[str, str]]:
             yield f"{place}:{number}", line
 
 
-def parse_jsonl(text: str, place: str) -> Iterator[Document]:
+def parse_jsonl(text: str, place: str, name: str) -> Iterator[Document]:
     for number, (line_place, line) in enumerate(records(text, place), start=1):
         with located(line_place):
             document = Document.model_validate_json(line)
-        document.id = document.id or f"{PurePath(place).stem}-{number}"
+        document.id = document.id or f"{name}-{number}"
         yield document
 
 

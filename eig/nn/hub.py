@@ -1,5 +1,6 @@
 """Pretrained models by hub name or folder."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -33,8 +34,15 @@ def weights_digest(model: torch.nn.Module) -> str:
     return digest([tensor[:: len(tensor) // 61 + 1].tolist() for tensor in tensors])
 
 
-def default_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+def default_device(wanted: str = "auto") -> torch.device:
+    if wanted == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    if not re.fullmatch(r"cpu|mps|cuda(:\d+)?", wanted):
+        raise InputError(f"unknown device {wanted!r}; take auto, cpu, cuda or cuda:N")
+    device = torch.device(wanted)
+    if device.type != "cpu" and (device.index or 0) >= torch.get_device_module(device).device_count():
+        raise InputError(f"this machine has no device {wanted!r}")
+    return device
 
 
 def portable_name(name: str) -> str:

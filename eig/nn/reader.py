@@ -8,6 +8,7 @@ from eig.document import Document, Span
 from eig.nn.encoder import Passage, TextEncoder
 from eig.nn.hub import weights_digest
 from eig.nn.token_states import TokenStates
+from eig.nn.windows import runs
 from eig.progress import progress
 from eig.storage import Store, cache_root, digest
 from eig.text import event_sentences, sentence_spans
@@ -31,9 +32,9 @@ class Reader:
             key = digest(CACHE_VERSION, encoder.config.model_dump(), weights_digest(encoder.model))
             self._store = Store(cache_root() / "states" / f"{key[:32]}.sqlite")
 
-    def __call__(self, documents: Sequence[Document]) -> list[TokenStates]:
-        """With sentence context, only the sentences that hold events are read, or all if events are unknown."""
-        spans = [self._spans(document) for document in documents]
+    def __call__(self, documents: Sequence[Document], sentences: Sequence[list[Span]] | None = None) -> list[TokenStates]:
+        """Sentence context reads ``sentences``: by default those that hold events, or all if events are unknown."""
+        spans = [self._spans(each, sentences and sentences[at]) for at, each in enumerate(documents)]
         marks = self.encoder.config.markers
         passages = [
             Passage(each.text[start:end], tuple((e.start, e.end) for e in each.events or ()) if marks else ())
@@ -52,7 +53,8 @@ class Reader:
         stored = self._store.get(keys.values()) if self._store else {}
         states = {key: TokenStates.from_bytes(stored.pop(key)) for key in list(stored)}
         missing = sorted((each for each, key in keys.items() if key not in states), key=lambda each: len(each.text))
-        for chunk in progress(_chunks(missing), "encoding"):
+        for part in progress(runs([len(each.text) for each in missing], CHARACTERS_PER_WRITE), "encoding"):
+            chunk = missing[part]
             with torch.no_grad():
                 fresh = {keys[each]: new.compact() for each, new in zip(chunk, self.encoder(chunk), strict=True)}
             if self._store:
@@ -60,20 +62,9 @@ class Reader:
             states.update(fresh)
         return [states[keys[passage]] for passage in passages]
 
-    def _spans(self, document: Document) -> list[Span]:
+    def _spans(self, document: Document, chosen: Sequence[Span] | None) -> list[Span]:
         if self.encoder.config.context == "document":
             return [(0, len(document.text))]
-        spans = sentence_spans(document) if document.events is None else sorted(set(event_sentences(document)))
-        return spans or [(0, 0)]
-
-
-def _chunks(passages: list[Passage]) -> list[list[Passage]]:
-    chunks: list[list[Passage]] = []
-    size = CHARACTERS_PER_WRITE
-    for passage in passages:
-        if size >= CHARACTERS_PER_WRITE:
-            chunks.append([])
-            size = 0
-        chunks[-1].append(passage)
-        size += len(passage.text)
-    return chunks
+        if chosen is None:
+            chosen = sentence_spans(document) if document.events is None else event_sentences(document)
+        return sorted(set(chosen)) or [(0, 0)]

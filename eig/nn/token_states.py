@@ -8,7 +8,7 @@ import torch
 from safetensors.torch import load, save
 from torch import Tensor
 
-from eig.document import Event
+from eig.document import Event, Span
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,10 @@ class TokenStates:
         """``[n, 2]``: the tokens that stand for each event, the end excluded, and at least one."""
         if self.markers is not None:
             return torch.stack([self.markers, self.markers + 1], dim=1)
-        spans = torch.tensor([event.pieces[0] for event in events], dtype=torch.long).view(-1, 2)
+        return self.covering([event.pieces[0] for event in events])
+
+    def covering(self, characters: Sequence[Span]) -> Tensor:
+        spans = torch.tensor(characters, dtype=torch.long).view(-1, 2)
         starts, ends = self.offsets.T.contiguous()
         first = torch.searchsorted(ends, spans[:, 0].contiguous(), right=True).clamp(max=len(ends) - 1)
         stop = torch.searchsorted(starts, spans[:, 1].contiguous())

@@ -1,6 +1,7 @@
 """Sequences of any length, cut to an encoder's size and batched."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 
 def window_starts(length: int, size: int, step: int) -> list[int]:
@@ -20,3 +21,14 @@ def batches_by_length(lengths: Sequence[int], budget: int, slack: float = 1.25) 
         batch.append(position)
     if batch:
         yield batch
+
+
+def runs(sizes: Sequence[int], budget: int) -> list[slice]:
+    """Consecutive items, as many at a time as fit in ``budget``, and at least one."""
+    starts, total = [], budget
+    for position, size in enumerate(sizes):
+        if not starts or total + size > budget:
+            starts.append(position)
+            total = 0
+        total += size
+    return [slice(*ends) for ends in pairwise([*starts, len(sizes)])]

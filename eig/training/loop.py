@@ -15,7 +15,7 @@ from torch import Tensor
 from torch.utils.data import DataLoader
 from tqdm.auto import tqdm
 
-from eig.errors import InputError
+from eig.nn.hub import default_device
 from eig.storage import staged
 from eig.training.folder import trained_weights
 from eig.training.task import FitConfig, Task
@@ -30,8 +30,6 @@ def fit(task: Task, config: FitConfig, seed: int, folder: Path) -> None:
 
     ``folder`` gets a checkpoint after each epoch. Called again, training goes on from it to the same result.
     """
-    if config.accelerator == "cuda" and not torch.cuda.is_available():
-        raise InputError("training.accelerator: there is no CUDA device")
     logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)
     module = _Module(task, config, seed)
     checkpoint = folder / CHECKPOINT
@@ -42,7 +40,7 @@ def fit(task: Task, config: FitConfig, seed: int, folder: Path) -> None:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="lightning")
         trainer = lightning.Trainer(
-            accelerator=config.accelerator,
+            accelerator=default_device(config.accelerator).type,
             devices=config.devices,
             num_nodes=config.nodes,
             strategy="ddp_find_unused_parameters_true" if config.devices * config.nodes > 1 else "auto",
@@ -53,7 +51,6 @@ def fit(task: Task, config: FitConfig, seed: int, folder: Path) -> None:
             callbacks=[*callbacks, _ErrorStreamBar()] if sys.stderr.isatty() else callbacks,
             logger=CSVLogger(folder, name="", version=""),
             enable_progress_bar=sys.stderr.isatty(),
-            enable_checkpointing=False,
             enable_model_summary=False,
         )
         trainer.fit(module, ckpt_path=checkpoint if checkpoint.exists() else None, weights_only=True)

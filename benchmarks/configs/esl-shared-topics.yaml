@@ -1,0 +1,7 @@
+# The laptop recipe under the literature's conditions: shuffled documents, gold chains, its candidates.
+data: {source: esl, protocol: shared-topics, dev_topics: [37, 41], chains: gold}
+graph:
+  reach: null
+  skip_kinds: [ACTION_ASPECTUAL, ACTION_CAUSATIVE, ACTION_PERCEPTION, ACTION_REPORTING,
+               NEG_ACTION_ASPECTUAL, NEG_ACTION_CAUSATIVE, NEG_ACTION_PERCEPTION, NEG_ACTION_REPORTING]
+training: {epochs: 10, patience: 10, batch_size: 2, learning_rate: 1.0e-3}

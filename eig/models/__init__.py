@@ -1,0 +1,1 @@
+"""CHEER and the event detector."""

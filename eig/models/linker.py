@@ -1,0 +1,121 @@
+"""A trained CHEER with everything that takes it from documents to documents."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import torch
+from pydantic import PositiveInt
+from torch import Tensor, nn
+from torch_geometric.data import Batch, HeteroData
+
+from eig.document import Document, Relation
+from eig.errors import InputError, located
+from eig.graph import EdgeType
+from eig.graph.builder import CAUSAL
+from eig.graph.config import GraphConfig, restore
+from eig.models.calibration import Calibration
+from eig.models.cheer import Cheer, CheerConfig
+from eig.nn.encoder import EncoderConfig, TextEncoder
+from eig.nn.text_batch import TextBatch
+from eig.nn.token_states import TokenStates
+from eig.nn.windows import runs
+from eig.settings import Settings
+from eig.training.folder import MANIFEST, load_weights, model_folder, read_manifest
+
+KIND = "causal"
+NODES_PER_BATCH = 6000
+MAX_PAIRS = 500_000
+
+
+class LinkerSettings(Settings):
+    encoder: EncoderConfig
+    token_channels: PositiveInt
+    graph: GraphConfig
+    edge_names: tuple[str, ...]
+    model: CheerConfig
+    calibration: Calibration = Calibration()
+    uses_chains: bool = True
+
+
+class PairScores(NamedTuple):
+    """For one document's pairs, on the CPU."""
+
+    odds: Tensor  # the log-odds of a causal link, before calibration
+    forward: Tensor  # whether the earlier event is the cause
+    within: Tensor  # whether the events share a sentence
+    central: Tensor | None  # for each event
+
+
+class Linker(nn.Module):
+    """Predicts causal links between a document's events."""
+
+    def __init__(self, settings: LinkerSettings, encoder: TextEncoder | None = None) -> None:
+        super().__init__()
+        self.settings = settings
+        self.builder = settings.graph.builder()
+        self.cheer = Cheer(settings.model, settings.token_channels, self.builder.edge_types)
+        self.encoder = encoder  # only a fine-tuned encoder is part of the model
+
+    @classmethod
+    def load(cls, folder: str | Path, edge_types: Iterable[EdgeType | str] = ()) -> Self:
+        folder = model_folder(folder)
+        manifest = read_manifest(folder, KIND)
+        with located(folder / MANIFEST):
+            settings = LinkerSettings.model_validate(manifest.settings)
+            restored = restore(settings.graph.edge_types, settings.edge_names, edge_types)
+        settings = settings.model_copy(update={"graph": settings.graph.model_copy(update={"edge_types": restored})})
+        linker = cls(settings, TextEncoder(settings.encoder) if settings.encoder.fine_tune else None)
+        load_weights(linker, folder, manifest)
+        return linker.eval()
+
+    def graph(self, document: Document) -> HeteroData:
+        if not self.settings.uses_chains:
+            document = document.with_chains([None] * len(document.events or ()))
+        graph = self.builder(document, e1=False)
+        if graph["pair"].num_nodes > MAX_PAIRS:
+            raise InputError(f"document {document.id!r} has more than {MAX_PAIRS:,} pairs; train with graph.reach")
+        return graph
+
+    def inputs(
+        self, documents: Sequence[Document], graphs: Sequence[HeteroData], encoded: Sequence[TokenStates]
+    ) -> tuple[Batch, TextBatch]:
+        device = self.cheer.widen.weight.device
+        return Batch.from_data_list(list(graphs)).to(device), TextBatch.of(documents, encoded, device)
+
+    @torch.no_grad()
+    def score(
+        self, documents: Sequence[Document], graphs: Sequence[HeteroData], encoded: Sequence[TokenStates]
+    ) -> Iterator[PairScores]:
+        for part in runs([graph.num_nodes + 1 for graph in graphs], NODES_PER_BATCH):
+            logits = self.cheer(*self.inputs(documents[part], graphs[part], encoded[part]))
+            relation = logits.relation.float().cpu()
+            odds = relation[:, CAUSAL] - relation[:, torch.arange(3) != CAUSAL].logsumexp(1)
+            pairs, events = ([graph[name].num_nodes for graph in graphs[part]] for name in ("pair", "event"))
+            central = [None] * len(events) if logits.central is None else (logits.central > 0).cpu().split(events)
+            forward = (logits.direction > 0).cpu()
+            for graph, *own in zip(graphs[part], odds.split(pairs), forward.split(pairs), central, strict=True):
+                first, second = graph["event"].sentence[graph["pair"].events].unbind(1)
+                yield PairScores(own[0], own[1], first == second, own[2])
+
+    def predict(
+        self, documents: Sequence[Document], encoded: Sequence[TokenStates], threshold: float | None = None
+    ) -> list[Document]:
+        """The documents with predicted links in place of their own, and centrality where they had none."""
+        graphs = [self.graph(document) for document in documents]
+        threshold = self.settings.calibration.threshold if threshold is None else threshold
+        scored = zip(documents, graphs, self.score(documents, graphs, encoded), strict=True)
+        return [self._decode(document, graph["pair"].events, found, threshold) for document, graph, found in scored]
+
+    def _decode(self, document: Document, pairs: Tensor, found: PairScores, threshold: float) -> Document:
+        events = document.events or []
+        scores = self.settings.calibration(found.odds, found.within)
+        kept = scores >= threshold
+        arrows = torch.where(found.forward.unsqueeze(1), pairs, pairs.flip(1))[kept]
+        links = [
+            Relation(source=events[cause].id, target=events[effect].id, score=round(score, 4))
+            for (cause, effect), score in zip(arrows.tolist(), scores[kept].tolist(), strict=True)
+        ]
+        if found.central is not None and all(event.central is None for event in events):
+            events = [event.replace(central=flag) for event, flag in zip(events, found.central.tolist(), strict=True)]
+        return document.replace(events=events).with_links(links)
