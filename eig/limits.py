@@ -1,5 +1,6 @@
 """Input past these limits is refused. `docs/limits.md` gives the reasons."""
 
 MAX_CHARACTERS = 1_000_000
-MAX_EVENTS = 3_000
+MAX_EVENTS = 5_000
+MAX_WORDS_TO_DETECT = 20_000
 MAX_FILE_BYTES = 2**30

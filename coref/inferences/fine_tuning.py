@@ -18,6 +18,7 @@ from eig.settings import Settings
 from eig.storage import write_json
 from eig.training.folder import save_model, trained_weights
 from eig.training.loop import fit
+from eig.training.run_folder import FORMAT_VERSION, METRICS, open_run
 from eig.training.task import FitConfig, Task, chunked
 
 ROWS_PER_SIDE = 3  # drawn anew each epoch, so that an event with many links does not crowd out the rest
@@ -63,7 +64,9 @@ def _thinned(example: Example) -> Example:
     return Example(example.target, Inferences(before=before, after=after))
 
 
-def _surprise(adapted: AdaptedModel, examples: Sequence[Example], swap: bool = False) -> tuple[Tensor, Tensor]:
+def _surprise(
+    adapted: AdaptedModel, examples: Sequence[Example], swap: bool = False
+) -> tuple[Tensor, Tensor]:
     rows = [
         (at, side ^ swap, text)
         for at, (_, inferences) in enumerate(examples)
@@ -90,7 +93,11 @@ def held_out_checks(adapted: AdaptedModel, examples: Sequence[Example]) -> dict[
     siblings = [
         (example, other)
         for example in examples
-        if (other := next((t for t, _ in examples if t.context == example.target.context and t != example.target), None))
+        if (
+            other := next(
+                (t for t, _ in examples if t.context == example.target.context and t != example.target), None
+            )
+        )
     ]
     if siblings:
         right = _measure(adapted, [example for example, _ in siblings])[1]
@@ -119,10 +126,11 @@ def train_generator(config: GeneratorRun, folder: Path) -> dict[str, dict[str, f
     train = [example for name, repeats in config.examples.items() for example in parts[name][0] * repeats]
     torch.manual_seed(config.seed)
     adapted = AdaptedModel(config.model)
-    task = _GeneratorTask(adapted, train, [example for own in parts.values() for example in own[1]])
-    fit(task, config.training, config.seed, folder / "training")
-    weights = {name: weight.half() for name, weight in trained_weights(adapted).items()}
-    save_model(folder / "model", KIND, config.model, weights, STORY_TOPICS if "esl" in parts else [])
-    metrics = {name: held_out_checks(adapted, own[2]) for name, own in parts.items()}
-    write_json(folder / "metrics.json", metrics)
-    return metrics
+    with open_run(folder, config, train):
+        task = _GeneratorTask(adapted, train, [example for own in parts.values() for example in own[1]])
+        fit(task, config.training, config.seed, folder / "training")
+        weights = {name: weight.half() for name, weight in trained_weights(adapted).items()}
+        save_model(folder / "model", KIND, config.model, weights, STORY_TOPICS if "esl" in parts else [])
+        metrics = {name: held_out_checks(adapted, own[2]) for name, own in parts.items()}
+        write_json(folder / METRICS, {"version": FORMAT_VERSION, "held_out": metrics})
+        return metrics

@@ -27,7 +27,9 @@ class Target(NamedTuple):
 
     @classmethod
     def at(cls, sentence: str, start: int, end: int) -> "Target":
-        left, event, right = (re.sub(r"\s+", " ", part) for part in (sentence[:start], sentence[start:end], sentence[end:]))
+        left, event, right = (
+            re.sub(r"\s+", " ", part) for part in (sentence[:start], sentence[start:end], sentence[end:])
+        )
         return cls(
             " ".join(left.lstrip().split(" ")[-CONTEXT_WORDS - 1 :]),
             event,

@@ -1,5 +1,6 @@
 """The default generator: a fine-tuned model on this machine."""
 
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -31,12 +32,15 @@ def load_adapted(folder: str | Path = SHIPPED) -> tuple[AdaptedModel, str]:
 class LocalGenerator:
     """Samples each inference on its own. The paper's 150 tokens are shared among the five of a side."""
 
-    batch_size = 24
+    batch_size = 64
 
     def __init__(self, folder: str | Path = SHIPPED) -> None:
         self.key: str | None
         self._adapted, self.key = load_adapted(folder)
-        self._adapted.model = self._adapted.model.merge_and_unload()
+        with warnings.catch_warnings(
+            action="ignore"
+        ):  # about tied embeddings, which the adapter leaves alone
+            self._adapted.model = self._adapted.model.merge_and_unload()
 
     @torch.no_grad()
     def __call__(self, targets: Sequence[Target]) -> list[Inferences]:

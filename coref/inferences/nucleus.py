@@ -4,6 +4,7 @@
 keep finished rows in the batch: on a CPU those cost more than the model does.
 """
 
+import inspect
 from collections.abc import Sequence
 from typing import Any
 
@@ -25,6 +26,11 @@ def sample_nucleus(probabilities: Tensor, top_p: float, randomness: torch.Genera
     return tokens
 
 
+def _cache_argument(model: Any) -> str:
+    """Releases of transformers differ in what they call it."""
+    return "cache" if "cache" in inspect.signature(model.forward).parameters else "past_key_values"
+
+
 @torch.no_grad()
 def sample(
     model: Any,
@@ -39,7 +45,9 @@ def sample(
     randomness: torch.Generator,
 ) -> Sequence[list[int]]:
     """``samples`` continuations of each row's decoder prefix, row after row. One that does not end is empty."""
-    output = model(encoder_outputs=(encoded,), attention_mask=mask, decoder_input_ids=prefixes, use_cache=True)
+    output = model(
+        encoder_outputs=(encoded,), attention_mask=mask, decoder_input_ids=prefixes, use_cache=True
+    )
     sequences: list[list[int]] = [[] for _ in range(len(prefixes) * samples)]
     active = torch.arange(len(sequences), device=mask.device)
     cache, cache_rows = output.past_key_values, active // samples
@@ -56,7 +64,10 @@ def sample(
             cache.batch_select_indices(cache_rows)
             encoded, mask = encoded[cache_rows], mask[cache_rows]
         output = model(
-            encoder_outputs=(encoded,), attention_mask=mask, decoder_input_ids=tokens[:, None], past_key_values=cache
+            encoder_outputs=(encoded,),
+            attention_mask=mask,
+            decoder_input_ids=tokens[:, None],
+            **{_cache_argument(model): cache},
         )
         logits, cache_rows = output.logits[:, -1], torch.arange(len(active), device=mask.device)
     for row in active.tolist():

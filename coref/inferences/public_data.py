@@ -53,7 +53,9 @@ def _with_subject(tail: str) -> str:
 
 
 def _named(text: str, names: dict[str, str]) -> str:
-    text = re.sub(r"\b(?:person ?)?([xyz])\b", lambda found: names[found[1].lower()], text, flags=re.IGNORECASE)
+    text = re.sub(
+        r"\b(?:person ?)?([xyz])\b", lambda found: names[found[1].lower()], text, flags=re.IGNORECASE
+    )
     return text.replace("___", "something")
 
 
@@ -63,12 +65,18 @@ def torque() -> Iterator[Example]:
     for passage in json.loads(data).values():
         text = passage["passage"]
         spans = dict.fromkeys(passage["events"]["answer"]["indices"])
-        events = [Event(start=start, end=end) for start, end in (span.strip("()").split(",") for span in spans)]
+        events = [
+            Event(start=start, end=end) for start, end in (span.strip("()").split(",") for span in spans)
+        ]
         targets = dict(zip(spans, targets_of(Document(text=text, events=events)), strict=True))
         order = []
         for question, reply in passage["question_answer_pairs"].items():
-            asked = re.fullmatch(r"What (?:events? )?(?:happened|started|began|will happen) (before|after) (.*)", question)
-            named = [each for each in targets.values() if asked and each.event in re.findall(r"\w+", asked[2])]
+            asked = re.fullmatch(
+                r"What (?:events? )?(?:happened|started|began|will happen) (before|after) (.*)", question
+            )
+            named = [
+                each for each in targets.values() if asked and each.event in re.findall(r"\w+", asked[2])
+            ]
             if asked and len(named) == 1:
                 for other in filter(None, map(targets.get, reply["answer"]["indices"])):
                     order.append((other, named[0]) if asked[1] == "before" else (named[0], other))
@@ -79,25 +87,30 @@ def story_line() -> Iterator[Example]:
     """The XML's own plot and temporal links, never those extended along chains."""
     for document in read_event_story_line(extended=False)[0]:
         if document.topic in STORY_TOPICS:
-            targets = dict(zip((event.id for event in document.events or ()), targets_of(document), strict=True))
+            targets = dict(
+                zip((event.id for event in document.events or ()), targets_of(document), strict=True)
+            )
             links = [each for each in document.relations or () if each.type in (CAUSAL, BEFORE)]
-            yield from _from_order([(targets[e.source], targets[e.target]) for e in links if e.directed is not False])
+            yield from _from_order(
+                [(targets[e.source], targets[e.target]) for e in links if e.directed is not False]
+            )
 
 
 def _from_order(order: list[tuple[Target, Target]]) -> Iterator[Example]:
     found: dict[Target, Inferences] = {}
-    for earlier, later in dict.fromkeys(order):
-        if clause := _clause(later):
+    # A link within one sentence would teach the model to copy its input.
+    for earlier, later in (link for link in dict.fromkeys(order) if link[0].context != link[1].context):
+        if (clause := _clause(later)) and later.event not in earlier.context:
             found.setdefault(earlier, Inferences()).after.append(clause)
-        if clause := _clause(earlier):
+        if (clause := _clause(earlier)) and earlier.event not in later.context:
             found.setdefault(later, Inferences()).before.append(clause)
     return (Example(*item) for item in found.items())
 
 
 def _clause(target: Target) -> str | None:
     """The words around an event, up to the nearest clause breaks, if they make a short sentence."""
-    left = CLAUSE_BREAK.split(target.left)[-1].split()[-6:]
-    right = CLAUSE_BREAK.split(target.right)[0].split()[:5]
+    left = CLAUSE_BREAK.split(target.left)[-1].split()[-4:]
+    right = CLAUSE_BREAK.split(target.right)[0].split()[:3]
     while right and len(right[-1]) <= 3 and right[-1].islower():  # a dangling "in the"
         right.pop()
     return _sentence(" ".join([*left, target.event, *right])) if left and len(left + right) >= 2 else None

@@ -49,7 +49,10 @@ class ServedGenerator:
     ) -> None:
         self._url = url
         self._client = openai.OpenAI(
-            base_url=url, api_key=os.environ.get("OPENAI_API_KEY") or "none", timeout=timeout, max_retries=retries
+            base_url=url,
+            api_key=os.environ.get("OPENAI_API_KEY") or "none",
+            timeout=timeout,
+            max_retries=retries,
         )
         self._options: dict[str, Any] = {"model": model, "top_p": TOP_P, "max_tokens": max_tokens}
         self._shots: list[Any] = [{"role": "system", "content": INSTRUCTION}]
@@ -75,12 +78,16 @@ class ServedGenerator:
         if choice.message.refusal or choice.finish_reason == "content_filter":
             raise InputError(f"{place}, the model refused: {choice.message.refusal or 'content filter'}")
         if choice.finish_reason == "length":
-            raise InputError(f"{place}, the reply was cut off at {self._options['max_tokens']} tokens; raise --max-tokens")
+            raise InputError(
+                f"{place}, the reply was cut off at {self._options['max_tokens']} tokens; raise --max-tokens"
+            )
         text = (choice.message.content or "").strip()
         if not text:
             raise InputError(f"{place}, the reply is empty")
         fields = parse_fields(text)
-        inferences = Inferences(before=distinct(fields.get("before", [])), after=distinct(fields.get("after", [])))
+        inferences = Inferences(
+            before=distinct(fields.get("before", [])), after=distinct(fields.get("after", []))
+        )
         if not inferences.before or not inferences.after:
             raise InputError(f"{place}, the reply lacks a Before: or an After: part: {text[:80]!r}")
         return inferences

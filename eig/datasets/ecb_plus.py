@@ -71,10 +71,14 @@ class ECBPlus(DocumentDataset):
         options: As for :class:`DocumentDataset`. ``builder`` takes a topic's documents.
     """
 
-    def __init__(self, root: Root, split: Literal["train", "dev", "test"] | None = None, **options: Any) -> None:
+    def __init__(
+        self, root: Root, split: Literal["train", "dev", "test"] | None = None, **options: Any
+    ) -> None:
         if split not in ("train", "dev", "test", None):
             raise InputError(f"ECB+ has the splits train, dev and test, not {split!r}")
-        documents = [each for each in read_ecb_plus(Path(root, "raw")) if split in (None, split_of(each.topic))]
+        documents = [
+            each for each in read_ecb_plus(Path(root, "raw")) if split in (None, split_of(each.topic))
+        ]
         super().__init__(root, documents, **{"builder": MentionGraphBuilder(), **options})
 
     @property

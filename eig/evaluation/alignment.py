@@ -22,7 +22,11 @@ def align(gold: Iterable[Document], predicted: Iterable[Document]) -> list[tuple
     if not outputs:
         raise InputError("there are no predicted documents")
     if len(outputs) < len(references):
-        logger.warning("only %d of %d gold documents have predictions; the rest are not scored", len(outputs), len(references))
+        logger.warning(
+            "only %d of %d gold documents have predictions; the rest are not scored",
+            len(outputs),
+            len(references),
+        )
     return [(references[name], output) for name, output in outputs.items()]
 
 

@@ -11,7 +11,9 @@ from eig.graph.edge_type import EdgeType
 from eig.graph.edge_types import BUILT_IN, CHEER_EDGES, resolve
 from eig.settings import Settings
 
-EdgeTypes = tuple[Annotated[str | InstanceOf[EdgeType], PlainSerializer(lambda each: getattr(each, "name", each))], ...]
+EdgeTypes = tuple[
+    Annotated[str | InstanceOf[EdgeType], PlainSerializer(lambda each: getattr(each, "name", each))], ...
+]
 
 
 class GraphConfig(Settings):
@@ -21,7 +23,9 @@ class GraphConfig(Settings):
     skip_kinds: tuple[str, ...] = ()
 
     def builder(self) -> GraphBuilder:
-        return GraphBuilder(self.edge_types, candidates=self.candidates, reach=self.reach, skip_kinds=self.skip_kinds)
+        return GraphBuilder(
+            self.edge_types, candidates=self.candidates, reach=self.reach, skip_kinds=self.skip_kinds
+        )
 
 
 def restore(
@@ -32,5 +36,7 @@ def restore(
     for entry, name in zip(saved, names, strict=True):
         if name not in known:
             path = entry if ":" in str(entry) else "module:NAME"
-            raise InputError(f"this model needs the edge type {name!r}; if you trust its code, pass --edge-type {path}")
+            raise InputError(
+                f"this model needs the edge type {name!r}; if you trust its code, pass --edge-type {path}"
+            )
     return tuple(known[name] for name in names)

@@ -62,7 +62,9 @@ def _inference_overlap(documents: list[Document]) -> Tensor:
     texts = []
     for event in _events(documents):
         if event.inferences is None:
-            raise InputError("edge type 'inference_overlap' needs inferences; add them with `eig coref infer`")
+            raise InputError(
+                "edge type 'inference_overlap' needs inferences; add them with `eig coref infer`"
+            )
         texts.append(" ".join(event.inferences.before + event.inferences.after))
     if not texts:
         return torch.empty(0)

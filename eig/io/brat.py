@@ -40,14 +40,20 @@ def is_companion(file: Path) -> bool:
 
 def read_brat(path: Path, name: str, encoding: str) -> Document:
     """Events are the triggers of ``E`` lines and the spans typed ``Event``; where there are none, all spans."""
-    lines = dict(enumerate(read_text(path.with_suffix(".ann") if path.suffix == ".txt" else path, encoding).split("\n"), 1))
+    lines = dict(
+        enumerate(
+            read_text(path.with_suffix(".ann") if path.suffix == ".txt" else path, encoding).split("\n"), 1
+        )
+    )
     for number, line in lines.items():
         pattern = {"T": _SPAN, "E": _TRIGGER, "R": _RELATION, "*": _SAME}.get(line.strip()[:1])
         if not pattern.fullmatch(line.strip()) if pattern else not re.match(r"\s*([AMN#]\d*\s|$)", line):
             raise InputError(f"{path}:{number}: not a brat annotation")
 
     def rows(pattern: re.Pattern[str]) -> dict[int, tuple[str, ...]]:
-        return {at: found.groups("") for at, line in lines.items() if (found := pattern.fullmatch(line.strip()))}
+        return {
+            at: found.groups("") for at, line in lines.items() if (found := pattern.fullmatch(line.strip()))
+        }
 
     spans, alias = rows(_SPAN), {row[0]: row[1] for row in rows(_TRIGGER).values()}
     marked = {at: row for at, row in spans.items() if row[0] in alias.values() or row[1].lower() == "event"}
@@ -72,19 +78,37 @@ def read_brat(path: Path, name: str, encoding: str) -> Document:
         else:
             kind = label.lower().removesuffix(_UNDIRECTED)
             directed = False if label.lower() != kind else None
-            relations.append(Relation(type=CAUSAL if kind in _CAUSAL_NAMES else kind, source=found[0], target=found[1], directed=directed))
-    chains = {event: f"{name}:{min(group)}" for group in networkx.connected_components(same) for event in group}
+            relations.append(
+                Relation(
+                    type=CAUSAL if kind in _CAUSAL_NAMES else kind,
+                    source=found[0],
+                    target=found[1],
+                    directed=directed,
+                )
+            )
+    chains = {
+        event: f"{name}:{min(group)}" for group in networkx.connected_components(same) for event in group
+    }
     chains |= {alias.get(event, ""): unquote(chain) for event, chain in rows(_CHAIN).values()}
     central = {alias.get(event) for (event,) in rows(_CENTRAL).values()}
     with located(path):
-        listed = [each.replace(chain=chains.get(each.id), central=each.id in central or None) for each in events.values()]
+        listed = [
+            each.replace(chain=chains.get(each.id), central=each.id in central or None)
+            for each in events.values()
+        ]
         return Document(id=name, text=text, events=listed, relations=relations)
 
 
 def _event(name: str, kind: str, offsets: str) -> Event:
     pieces = sorted((int(start), int(end)) for start, end in map(str.split, offsets.split(";")))
     spans = pieces if len(pieces) > 1 else None
-    return Event(id=name, start=pieces[0][0], end=pieces[-1][1], spans=spans, kind=None if kind.lower() == "event" else kind)
+    return Event(
+        id=name,
+        start=pieces[0][0],
+        end=pieces[-1][1],
+        spans=spans,
+        kind=None if kind.lower() == "event" else kind,
+    )
 
 
 def _text(path: Path, encoding: str, quoted: dict[int, tuple[Event, str]]) -> str:
@@ -107,7 +131,10 @@ def write_brat(documents: Iterable[Document], folder: Path) -> None:
     labels: set[str] = set()
     for document in documents:
         stem = re.sub(r"^\.", "%2E", quote(document.id, safe=" ")) or "document"
-        for suffix, content in ((".txt", document.text), (".ann", "".join(f"{line}\n" for line in _lines(document)))):
+        for suffix, content in (
+            (".txt", document.text),
+            (".ann", "".join(f"{line}\n" for line in _lines(document))),
+        ):
             with (folder / (stem + suffix)).open("x", encoding="utf-8", newline="") as file:
                 file.write(content)
         labels.update(map(_label, document.relations or ()))
@@ -116,7 +143,9 @@ def write_brat(documents: Iterable[Document], folder: Path) -> None:
 
 
 def _label(relation: Relation) -> str:
-    return (re.sub(r"\W", "_", relation.type).capitalize() or "Related") + _UNDIRECTED * (relation.directed is False)
+    return (re.sub(r"\W", "_", relation.type).capitalize() or "Related") + _UNDIRECTED * (
+        relation.directed is False
+    )
 
 
 def _lines(document: Document) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """CAT XML, the format of ECB+, EventStoryLine and Causal-TimeBank."""
 
+import logging
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import PurePath
@@ -9,6 +10,8 @@ from eig.document import Document, Event, Relation, Span
 from eig.errors import InputError, located
 from eig.io.timelinks import plot_relation, temporal_relation
 from eig.io.tokens import lay_out
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass
@@ -42,6 +45,15 @@ def parse_cat(root: Any, place: str, *, skip_url: bool = False) -> CatFile:
             id=name, text=layout.text, sentences=layout.sentences, events=events, relations=relations
         )
     return CatFile(document, event_at, [row[0].get("sentence") for row in sentences], dangling)
+
+
+def cat_document(root: Any, place: str) -> Document:
+    file = parse_cat(root, place)
+    if file.dangling_links:
+        logger.warning(
+            "%s: dropped %d causal link(s) with an end that is no event", place, file.dangling_links
+        )
+    return file.document
 
 
 def _id(element: Any) -> str:
@@ -97,7 +109,9 @@ def _joined(tokens: list[Span]) -> list[Span]:
 def _relations(root: Any, events: set[str]) -> tuple[list[Relation], int]:
     relations, dangling = [], 0
     for link in root.iter("PLOT_LINK", "CLINK", "TLINK"):
-        source, target = ("" if end is None else _id(end) for end in (link.find("source"), link.find("target")))
+        source, target = (
+            "" if end is None else _id(end) for end in (link.find("source"), link.find("target"))
+        )
         if source == target or not {source, target} <= events:
             dangling += link.tag != "TLINK"
         elif link.tag == "CLINK":

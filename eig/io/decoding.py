@@ -8,7 +8,7 @@ from lxml import etree
 from eig.errors import InputError
 from eig.limits import MAX_FILE_BYTES
 
-DEFAULT_ENCODING = "utf-8-sig"
+DEFAULT_ENCODING = "utf-8"
 
 
 def read_bytes(path: Path) -> bytes:
@@ -45,7 +45,9 @@ def read_text(path: Path, encoding: str = DEFAULT_ENCODING) -> str:
 
 def parse_xml(data: bytes, place: object) -> Any:
     """The root element. External entities and DTDs are never loaded."""
-    parser = etree.XMLParser(resolve_entities="internal", no_network=True, remove_comments=True, remove_pis=True)
+    parser = etree.XMLParser(
+        resolve_entities="internal", no_network=True, remove_comments=True, remove_pis=True
+    )
     try:
         return etree.fromstring(data.lstrip(b" \t\r\n"), parser)
     except etree.XMLSyntaxError as error:

@@ -3,7 +3,6 @@
 from eig.document import BEFORE, OVERLAP, Relation
 
 
-
 def temporal_relation(source: str, target: str, label: str) -> Relation:
     """TimeML's temporal labels, reduced to ``before`` and ``overlap``."""
     if label.upper() in ("BEFORE", "IBEFORE"):

@@ -81,11 +81,20 @@ class Cheer(nn.Module):
         self.widen = nn.Linear(event_channels, width, bias=False)
         self.pair_features = PairFeatures(token_channels, width, config.dropout) if laptop else None
         self.convs = nn.ModuleList(
-            EIGConv(width, width, self.weight_names, heads=config.heads, residual=config.residual, edge_weights=config.edge_weights)
+            EIGConv(
+                width,
+                width,
+                self.weight_names,
+                heads=config.heads,
+                residual=config.residual,
+                edge_weights=config.edge_weights,
+            )
             for _ in range(config.layers)
         )
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(config.layers))
-        self.refinements = nn.ModuleList(Refinement(width, config.dropout) for _ in range(config.layers * laptop))
+        self.refinements = nn.ModuleList(
+            Refinement(width, config.dropout) for _ in range(config.layers * laptop)
+        )
         # Equation 4's matrix in blocks, so that no concatenation is built. A fourth output is the direction.
         self.from_document = None if laptop else nn.Linear(token_channels, 4, bias=False)
         self.from_events = nn.Linear(width, 8, bias=False)
@@ -107,7 +116,12 @@ class Cheer(nn.Module):
             is_central = graph["event"].central if self.config.centrality == "gold" else central > 0
         event_nodes, topology = self.widen(aware), self._split(topology, is_central)
         if self.pair_features:
-            return Start(torch.cat([event_nodes, self.pair_features(aware, pairs, graph, text)]), topology, central, None)
+            return Start(
+                torch.cat([event_nodes, self.pair_features(aware, pairs, graph, text)]),
+                topology,
+                central,
+                None,
+            )
         nodes = torch.cat([event_nodes, events[pairs].flatten(1)])
         return Start(nodes, topology, central, self._first_projection(event_nodes, events, pairs))
 
@@ -135,7 +149,9 @@ class Cheer(nn.Module):
         padded = nn.functional.pad(is_central, (0, topology.num_nodes - len(is_central)))
         central = padded[torch.where(source < len(is_central), source, target)]
         stored = topology.edge_type
-        return topology.retyped(torch.where(central, self.type_if_central[stored], self.type_otherwise[stored]))
+        return topology.retyped(
+            torch.where(central, self.type_if_central[stored], self.type_otherwise[stored])
+        )
 
     def _first_projection(self, event_nodes: Tensor, events: Tensor, pairs: Tensor) -> Tensor | None:
         """A pair is a concatenation, so its projection is a sum of two event projections: O(n d²), not O(n² d²)."""

@@ -23,10 +23,15 @@ class DirectionVote:
 
     def apply(self, document: Document) -> Document:
         def outvoted(cause: str, effect: str) -> bool:
-            return (self._support.get((effect, cause), 0), effect) > (self._support.get((cause, effect), 0), cause)
+            return (self._support.get((effect, cause), 0), effect) > (
+                self._support.get((cause, effect), 0),
+                cause,
+            )
 
         return document.with_links(
-            link.replace(source=link.target, target=link.source) if cause and effect and outvoted(cause, effect) else link
+            link.replace(source=link.target, target=link.source)
+            if cause and effect and outvoted(cause, effect)
+            else link
             for link, cause, effect in _chained(document)
         )
 

@@ -82,9 +82,11 @@ class EIGConv(MessagePassing):
             joined = torch.cat([x[name] for name in sizes])
             if not isinstance(edges, Topology):
                 edges = from_dicts(edges, sizes, self.edge_types, joined.device)
-            return dict(zip(sizes, self.forward(joined, edges, projected).split([*sizes.values()]), strict=True))
-        if not isinstance(edges, Topology) or edges.num_nodes != len(x):
-            raise ValueError("a tensor of nodes needs a Topology with as many nodes")
+            return dict(
+                zip(sizes, self.forward(joined, edges, projected).split([*sizes.values()]), strict=True)
+            )
+        if not isinstance(edges, Topology) or (edges.num_nodes, edges.num_types) != (len(x), len(self.gamma)):
+            raise ValueError("the layer needs a Topology with its input's nodes and its own edge types")
         qkv = self._split(self.project(x) if projected is None else projected)
         out = self._attend(qkv, edges).flatten(1)
         if self.act is not None:
@@ -97,14 +99,18 @@ class EIGConv(MessagePassing):
         source, target = edge_index
         return self._weights(query[target], key[source], self.gamma[edge_type], target, len(x))
 
-    def message(self, query_i: Tensor, key_j: Tensor, value_j: Tensor, bias: Tensor, index: Tensor, size_i: int) -> Tensor:
+    def message(
+        self, query_i: Tensor, key_j: Tensor, value_j: Tensor, bias: Tensor, index: Tensor, size_i: int
+    ) -> Tensor:
         return self._weights(query_i, key_j, bias, index, size_i).unsqueeze(2) * value_j
 
     def _attend(self, qkv: Tensor, edges: Topology) -> Tensor:
         if edges.backend == "gather" or not edges.num_nodes:
             query, key, value = qkv.unbind(1)
             # propagate_type: (query: Tensor, key: Tensor, value: Tensor, bias: Tensor)
-            return self.propagate(edges.edge_index, query=query, key=key, value=value, bias=self.gamma[edges.edge_type])
+            return self.propagate(
+                edges.edge_index, query=query, key=key, value=value, bias=self.gamma[edges.edge_type]
+            )
         if self.explain:
             raise ValueError("edge masks reach only the gather back end")
         if edges._adjacency is not None:
@@ -119,3 +125,13 @@ class EIGConv(MessagePassing):
     def _weights(query: Tensor, key: Tensor, bias: Tensor, target: Tensor, num_nodes: int) -> Tensor:
         scores = (query * key).sum(2) * query.size(2) ** -0.5 + bias.unsqueeze(1)
         return softmax(scores, target, num_nodes=num_nodes)
+
+
+def edge_weights(model: nn.Module) -> dict[str, list[float]]:
+    """Each edge type's weight in each :class:`EIGConv` of a model."""
+    weights: dict[str, list[float]] = {}
+    for conv in model.modules():
+        if isinstance(conv, EIGConv):
+            for name, weight in zip(conv.edge_types, conv.gamma.tolist(), strict=True):
+                weights.setdefault(name, []).append(weight)
+    return weights

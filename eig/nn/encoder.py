@@ -19,7 +19,7 @@ MARKERS = {"<t>": "[", "</t>": "]"}  # each starts from the embedding of a known
 
 
 class EncoderConfig(Settings):
-    name: str = "cross-encoder/nli-deberta-v3-small"
+    name: str = "google-bert/bert-base-uncased"
     layers: tuple[int, ...] = Field(default=(-1,), min_length=1)
     context: Literal["sentence", "document"] = "sentence"
     window: int = Field(default=256, ge=8)
@@ -76,7 +76,9 @@ class TextEncoder(nn.Module):
         tokenized = [self._tokenize(passage) for passage in passages]
         size = self.config.window - len(self._opening) - len(self._closing)
         starts = [window_starts(len(tokens.ids), size, self.config.step) for tokens in tokenized]
-        windows = [tokens.ids[at : at + size] for tokens, own in zip(tokenized, starts, strict=True) for at in own]
+        windows = [
+            tokens.ids[at : at + size] for tokens, own in zip(tokenized, starts, strict=True) for at in own
+        ]
         encoded = iter(self._encode(windows))
         return [
             self._average(tokens, own, [next(encoded) for _ in own])
@@ -100,7 +102,9 @@ class TextEncoder(nn.Module):
         device = next(self.model.parameters()).device
         encoded = {}
         for batch in batches_by_length([len(row) for row in rows], TOKENS_PER_BATCH):
-            ids = nn.utils.rnn.pad_sequence([rows[at] for at in batch], True, self.tokenizer.pad_token_id or 0)
+            ids = nn.utils.rnn.pad_sequence(
+                [rows[at] for at in batch], True, self.tokenizer.pad_token_id or 0
+            )
             mask = torch.arange(ids.size(1)) < torch.tensor([[len(rows[at])] for at in batch])
             output = self.model(
                 input_ids=ids.to(device), attention_mask=mask.long().to(device), output_hidden_states=True
@@ -113,14 +117,20 @@ class TextEncoder(nn.Module):
         # A user's "[SEP]" is text, and a line end within a sentence is a space.
         plain = passage.text.translate({ord("\n"): " ", ord("\r"): " ", ord("\t"): " "})
         found = self.tokenizer(
-            plain, add_special_tokens=False, return_offsets_mapping=True, split_special_tokens=True, verbose=False
+            plain,
+            add_special_tokens=False,
+            return_offsets_mapping=True,
+            split_special_tokens=True,
+            verbose=False,
         )
         ids = found["input_ids"] or [self.tokenizer.unk_token_id or 0]
         offsets = found["offset_mapping"] or [(0, len(plain))]
         if not self._marker_ids:
             return _Tokens(ids, torch.tensor(offsets), None)
         # Sorted by place: a closing marker, then an opening one, then the token that ends after them.
-        items = [(end - 0.5, 2, -1, token, (start, end)) for token, (start, end) in zip(ids, offsets, strict=True)]
+        items = [
+            (end - 0.5, 2, -1, token, (start, end)) for token, (start, end) in zip(ids, offsets, strict=True)
+        ]
         for event, (start, end) in enumerate(passage.marked):
             items.append((start, 1, event, self._marker_ids[0], (start, start)))
             items.append((end, 0, -1, self._marker_ids[1], (end, end)))

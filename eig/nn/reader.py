@@ -32,7 +32,9 @@ class Reader:
             key = digest(CACHE_VERSION, encoder.config.model_dump(), weights_digest(encoder.model))
             self._store = Store(cache_root() / "states" / f"{key[:32]}.sqlite")
 
-    def __call__(self, documents: Sequence[Document], sentences: Sequence[list[Span]] | None = None) -> list[TokenStates]:
+    def __call__(
+        self, documents: Sequence[Document], sentences: Sequence[list[Span]] | None = None
+    ) -> list[TokenStates]:
         """Sentence context reads ``sentences``: by default those that hold events, or all if events are unknown."""
         spans = [self._spans(each, sentences and sentences[at]) for at, each in enumerate(documents)]
         marks = self.encoder.config.markers
@@ -52,11 +54,15 @@ class Reader:
         keys = {passage: digest(*passage) for passage in passages}
         stored = self._store.get(keys.values()) if self._store else {}
         states = {key: TokenStates.from_bytes(stored.pop(key)) for key in list(stored)}
-        missing = sorted((each for each, key in keys.items() if key not in states), key=lambda each: len(each.text))
+        missing = sorted(
+            (each for each, key in keys.items() if key not in states), key=lambda each: len(each.text)
+        )
         for part in progress(runs([len(each.text) for each in missing], CHARACTERS_PER_WRITE), "encoding"):
             chunk = missing[part]
             with torch.no_grad():
-                fresh = {keys[each]: new.compact() for each, new in zip(chunk, self.encoder(chunk), strict=True)}
+                fresh = {
+                    keys[each]: new.compact() for each, new in zip(chunk, self.encoder(chunk), strict=True)
+                }
             if self._store:
                 self._store.put({key: new.to_bytes() for key, new in fresh.items()})
             states.update(fresh)

@@ -9,13 +9,14 @@ from torch import Tensor
 from torch_geometric.data import HeteroData
 
 from eig.graph.pairs import E1, implies_e1, pair_events, shared_event_edges
+from eig.nn.kernels import attention
 from eig.nn.kernels.dense import Adjacency, count_edges, make_adjacency
 from eig.nn.kernels.plan import Plan, make_plan
 
 Backend = Literal["auto", "structured", "sparse", "dense", "gather"]
 EdgeDict = Mapping[tuple[str, str, str], Tensor]
 
-DENSE_NODES = 230  # up to here, on a CPU, dense attention is faster; see benchmarks/scaling.py
+DENSE_NODES = 300  # up to here dense attention beats the portable kernels on a CPU
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Topology:
 
     backend: Backend
     num_nodes: int
+    num_types: int
     edge_index: Tensor
     edge_type: Tensor
     _plan: Plan | None = None
@@ -47,16 +49,18 @@ class Topology:
         num_nodes, pairs = sum(sizes.values()), pair_events(graph)
         implied = E1 not in edges and implies_e1(graph)
         if backend == "auto":
-            backend = "dense" if num_nodes <= DENSE_NODES and pairs.is_cpu else "structured"
+            backend = "dense" if _suits_dense(num_nodes, pairs) else "structured"
         if backend == "structured" and (implied or (E1 in edges and _is_whole(edges[E1], pairs))):
             edges.pop(E1, None)
             listed = _flatten(edges, sizes, edge_types, pairs.device)
             plan = make_plan(num_nodes, *listed, pairs, sizes["event"], _type_number("E1", edge_types))
-            return cls._planned(backend, num_nodes, plan)
+            return cls._planned(backend, num_nodes, len(edge_types), plan)
         if implied:
             edges[E1] = shared_event_edges(pairs)
         listed = _flatten(edges, sizes, edge_types, pairs.device)
-        return cls.from_edges(num_nodes, *listed, len(edge_types), "sparse" if backend == "structured" else backend)
+        return cls.from_edges(
+            num_nodes, *listed, len(edge_types), "sparse" if backend == "structured" else backend
+        )
 
     @classmethod
     def from_edges(
@@ -64,28 +68,33 @@ class Topology:
     ) -> Self:
         """For any edge list. ``edge_type`` holds positions in the layer's ``edge_types``."""
         if backend not in get_args(Backend) or backend == "structured":
-            raise ValueError(f"an edge list takes the back end auto, sparse, dense or gather, not {backend!r}")
-        for values, bound in ((edge_index, num_nodes), (edge_type, num_types)):
-            if values.numel() and not 0 <= values.min() <= values.max() < bound:
-                raise ValueError(f"edges must name nodes below {num_nodes} and types below {num_types}")
+            raise ValueError(
+                f"an edge list takes the back end auto, sparse, dense or gather, not {backend!r}"
+            )
+        _check_range(edge_index, num_nodes, "nodes")
+        _check_range(edge_type, num_types, "types")
         edge_index, edge_type = edge_index.long(), edge_type.long()
-        if backend == "dense" or (backend == "auto" and num_nodes <= DENSE_NODES and edge_index.is_cpu):
+        if backend == "dense" or (backend == "auto" and _suits_dense(num_nodes, edge_index)):
             adjacency = make_adjacency(num_nodes, num_types, edge_index, edge_type)
-            return cls("dense", num_nodes, edge_index, edge_type, _adjacency=adjacency)
+            return cls("dense", num_nodes, num_types, edge_index, edge_type, _adjacency=adjacency)
         if backend == "gather":
-            return cls(backend, num_nodes, edge_index, edge_type)
+            return cls(backend, num_nodes, num_types, edge_index, edge_type)
         plan = make_plan(num_nodes, edge_index, edge_type, edge_index.new_empty(0, 2), 0, 0)
-        return cls._planned("sparse", num_nodes, plan)
+        return cls._planned("sparse", num_nodes, num_types, plan)
 
     @classmethod
-    def _planned(cls, backend: Backend, num_nodes: int, plan: Plan) -> Self:
-        return cls(backend, num_nodes, torch.stack([plan.source, plan.target]), plan.edge_type, plan)
+    def _planned(cls, backend: Backend, num_nodes: int, num_types: int, plan: Plan) -> Self:
+        return cls(backend, num_nodes, num_types, torch.stack([plan.source, plan.target]), plan.edge_type, plan)
 
     def retyped(self, edge_type: Tensor) -> Self:
         """The same edges under other types, given in the order of :attr:`edge_index`."""
-        adjacency = self._adjacency
+        if edge_type.shape != self.edge_type.shape:
+            raise ValueError(f"give one type for each of the {len(self.edge_type)} listed edges")
+        edge_type, adjacency = edge_type.long().contiguous(), self._adjacency
+        if edge_type.is_cpu:  # elsewhere the check would wait for the device
+            _check_range(edge_type, self.num_types, "types")
         if adjacency is not None:
-            counts = count_edges(self.num_nodes, adjacency.counts.size(1), self.edge_index, edge_type)
+            counts = count_edges(self.num_nodes, self.num_types, self.edge_index, edge_type)
             adjacency = adjacency._replace(counts=counts)
         plan = self._plan and self._plan._replace(edge_type=edge_type)
         return replace(self, edge_type=edge_type, _plan=plan, _adjacency=adjacency)
@@ -99,8 +108,12 @@ class Topology:
         return replace(self, **{name: moved(value) for name, value in vars(self).items()})  # type: ignore[arg-type]
 
 
-def from_dicts(edges: EdgeDict, sizes: Mapping[str, int], edge_types: Sequence[str], device: torch.device) -> Topology:
-    return Topology.from_edges(sum(sizes.values()), *_flatten(edges, sizes, edge_types, device), len(edge_types))
+def from_dicts(
+    edges: EdgeDict, sizes: Mapping[str, int], edge_types: Sequence[str], device: torch.device
+) -> Topology:
+    return Topology.from_edges(
+        sum(sizes.values()), *_flatten(edges, sizes, edge_types, device), len(edge_types)
+    )
 
 
 def _flatten(
@@ -112,11 +125,22 @@ def _flatten(
     for (source, name, target), index in edges.items():
         if source not in sizes or target not in sizes:
             raise ValueError(f"the edge type {name!r} joins a node type other than {' and '.join(sizes)}")
-        if index.numel() and (index.min() < 0 or index[0].max() >= sizes[source] or index[1].max() >= sizes[target]):
+        if index.numel() and (
+            index.min() < 0 or index[0].max() >= sizes[source] or index[1].max() >= sizes[target]
+        ):
             raise ValueError(f"an edge of the type {name!r} names a node that does not exist")
         indices.append(index + index.new_tensor([[first[source]], [first[target]]]))
         types.append(index.new_full((index.size(1),), _type_number(name, edge_types)))
     return torch.cat(indices, dim=1), torch.cat(types)
+
+
+def _check_range(values: Tensor, bound: int, name: str) -> None:
+    if values.numel() and not 0 <= values.min() <= values.max() < bound:
+        raise ValueError(f"edges must name {name} from 0 to {bound - 1}")
+
+
+def _suits_dense(num_nodes: int, index: Tensor) -> bool:
+    return num_nodes <= DENSE_NODES and index.is_cpu and not attention.WITH_NATIVE
 
 
 def _type_number(name: str, edge_types: Sequence[str]) -> int:
@@ -128,4 +152,6 @@ def _type_number(name: str, edge_types: Sequence[str]) -> int:
 
 def _is_whole(edge_index: Tensor, pairs: Tensor) -> bool:
     sizes = pairs.flatten().bincount()
-    return edge_index.size(1) == (sizes * (sizes - 1)).sum() and torch.equal(edge_index, shared_event_edges(pairs))
+    return edge_index.size(1) == (sizes * (sizes - 1)).sum() and torch.equal(
+        edge_index, shared_event_edges(pairs)
+    )

@@ -56,7 +56,9 @@ def story_graph(documents: Iterable[Document]) -> networkx.DiGraph:
     for edge in graph.edges.values():
         edge["evidence"].sort(key=lambda each: -each.score)
         independent = _independent(edge["evidence"], duplicates)
-        edge.update(support=len(independent), score=round(1 - prod(1 - each.score for each in independent), 4))
+        edge.update(
+            support=len(independent), score=round(1 - prod(1 - each.score for each in independent), 4)
+        )
     return graph
 
 
@@ -68,7 +70,9 @@ def _add(graph: networkx.DiGraph, document: Document) -> None:
             graph.add_node(chain[event.id], central=False, mentions=[])
         node = graph.nodes[chain[event.id]]
         node["central"] |= bool(event.central)
-        node["mentions"].append(Mention(document.id, event.id, sentence[event.id][1], event.start - start, event.end - start))
+        node["mentions"].append(
+            Mention(document.id, event.id, sentence[event.id][1], event.start - start, event.end - start)
+        )
     for link in document.links:
         cause, effect = chain[link.source], chain[link.target]
         if cause != effect:
@@ -76,12 +80,16 @@ def _add(graph: networkx.DiGraph, document: Document) -> None:
                 graph.add_edge(cause, effect, evidence=[])
             sentences = tuple(text for _, text in sorted({sentence[link.source], sentence[link.target]}))
             score = 1.0 if link.score is None else link.score
-            graph.edges[cause, effect]["evidence"].append(Evidence(document.id, link.source, link.target, score, sentences))
+            graph.edges[cause, effect]["evidence"].append(
+                Evidence(document.id, link.source, link.target, score, sentences)
+            )
 
 
 def _independent(evidence: list[Evidence], duplicates: Callable[[str, str], bool]) -> list[Evidence]:
     kept: list[Evidence] = []
     for each in evidence:
-        if not any(each.document == other.document or duplicates(each.document, other.document) for other in kept):
+        if not any(
+            each.document == other.document or duplicates(each.document, other.document) for other in kept
+        ):
             kept.append(each)
     return kept

@@ -51,9 +51,14 @@ def why(graph: networkx.DiGraph, word: str, *, limit: int = 5) -> list[Answer]:
         raise InputError(f"no event is called {word!r}" + (f"; try {hint}" if hint else ""))
     answers = []
     for chain in sorted(chains, key=lambda chain: -graph.degree(chain, weight="score")):
-        (causes, *earlier), (effects, *later) = _walks(graph, chain, backward=True), _walks(graph, chain, backward=False)
+        (causes, *earlier), (effects, *later) = (
+            _walks(graph, chain, backward=True),
+            _walks(graph, chain, backward=False),
+        )
         paths = sorted((path for level in earlier + later for path in level), key=lambda path: -path.score)
-        answers.append(Answer(chain, graph.nodes[chain]["label"], causes[:limit], effects[:limit], paths[:limit]))
+        answers.append(
+            Answer(chain, graph.nodes[chain]["label"], causes[:limit], effects[:limit], paths[:limit])
+        )
     return answers
 
 
@@ -74,4 +79,6 @@ def _walks(graph: networkx.DiGraph, chain: str, *, backward: bool) -> list[list[
 def _path(graph: networkx.DiGraph, chains: tuple[str, ...]) -> Path:
     edges = [graph.edges[step] for step in pairwise(chains)]
     labels = tuple(graph.nodes[chain]["label"] for chain in chains)
-    return Path(chains, labels, prod(edge["score"] for edge in edges), tuple(edge["evidence"][0] for edge in edges))
+    return Path(
+        chains, labels, prod(edge["score"] for edge in edges), tuple(edge["evidence"][0] for edge in edges)
+    )

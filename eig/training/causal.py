@@ -1,7 +1,6 @@
 """A CHEER run: one model, or one for each fold."""
 
 import logging
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
@@ -15,20 +14,22 @@ from eig.document import Document
 from eig.errors import InputError
 from eig.evaluation.alignment import align
 from eig.evaluation.causal import pooled_scores, score_events
+from eig.evaluation.comparison import mean_edge_weights
 from eig.graph.assembly import without_labels
 from eig.graph.builder import CAUSAL
 from eig.io import read
 from eig.models.linker import KIND, Linker, LinkerSettings
+from eig.nn.eig_conv import edge_weights
 from eig.nn.encoder import TextEncoder
 from eig.nn.hub import default_device
 from eig.nn.reader import Reader
-from eig.storage import cache_root, staged
+from eig.storage import cache_root
 from eig.training.causal_config import CausalRun
 from eig.training.causal_task import CausalTask, Examples
 from eig.training.data import contents, topics_of
 from eig.training.folder import save_model, trained_weights
 from eig.training.loop import fit
-from eig.training.run_folder import METRICS, PREDICTIONS, open_run, read_json, write_results
+from eig.training.run_folder import METRICS, PREDICTIONS, adopt_model, open_run, read_json, write_results
 
 logger = logging.getLogger(__name__)
 
@@ -38,36 +39,42 @@ def train_causal(config: CausalRun, folder: Path) -> dict[str, Any]:
     gold = config.data.load()
     folds = config.data.parts(gold)
     documents = config.data.chained(gold)
-    graphs = list(DocumentDataset(cache_root() / "graphs", documents, builder=config.graph.builder(), e1=False))
+    graphs = list(
+        DocumentDataset(cache_root() / "graphs", documents, builder=config.graph.builder(), e1=False)
+    )
     for fold in folds:
         for name, part in (("train", fold.train), ("dev", fold.dev)):
             if not any((graphs[at]["pair"].y == CAUSAL).any() for at in part):
-                raise InputError(f"{config.data.source}: a {name} part has no causal link among its candidate pairs")
+                raise InputError(
+                    f"{config.data.source}: a {name} part has no causal link among its candidate pairs"
+                )
     reader = Reader(TextEncoder(config.encoder).to(default_device(config.training.accelerator)), cache=True)
     with open_run(folder, config, contents(documents)):
-        examples = Examples(documents, graphs, None if config.encoder.fine_tune else reader(documents), reader)
+        examples = Examples(
+            documents, graphs, None if config.encoder.fine_tune else reader(documents), reader
+        )
         if not config.data.protocol:
             return _train_fold(config, examples, gold, folds[0], folder)
         places = [folder / f"fold-{number + 1}" for number in range(len(folds))]
         results = [_train_fold(config, examples, gold, *each) for each in zip(folds, places, strict=True)]
         best = max(range(len(folds)), key=lambda number: results[number]["dev_f1"])
-        with staged(folder / "model") as draft:
-            shutil.copytree(places[best] / "model", draft)
+        adopt_model(places[best], folder)
         predictions = [document for place in places for document in read(place / PREDICTIONS)]
         tested = [gold[at] for fold in folds for at in fold.test]
         summary = {
             "dev_f1": fmean(each["dev_f1"] for each in results),
-            "mean_of_folds": {scope: fmean(each[scope]["f1"] for each in results) for scope in ("intra", "inter", "all")},
-            "fold_f1": [each["all"]["f1"] for each in results],
-            "edge_weights": {
-                name: [fmean(layer) for layer in zip(*(each["edge_weights"][name] for each in results), strict=True)]
-                for name in results[0]["edge_weights"]
+            "mean_of_folds": {
+                scope: fmean(each[scope]["f1"] for each in results) for scope in ("intra", "inter", "all")
             },
+            "fold_f1": [each["all"]["f1"] for each in results],
+            "edge_weights": mean_edge_weights(results),
         }
         return write_results(folder, predictions, _metrics(config, tested, predictions) | summary)
 
 
-def _train_fold(config: CausalRun, examples: Examples, gold: Sequence[Document], fold: Fold, folder: Path) -> dict[str, Any]:
+def _train_fold(
+    config: CausalRun, examples: Examples, gold: Sequence[Document], fold: Fold, folder: Path
+) -> dict[str, Any]:
     if (folder / METRICS).exists():
         return read_json(folder / METRICS)
     logger.info("%s: %d train, %d dev and %d test documents", folder, *map(len, fold))
@@ -96,9 +103,10 @@ def _train_fold(config: CausalRun, examples: Examples, gold: Sequence[Document],
     if config.model.centrality != "gold":
         documents = [without_labels(document) for document in documents]
     predictions = linker.predict(documents, encoded)
-    weights = [conv.gamma.tolist() for conv in linker.cheer.convs]  # type: ignore[operator]
-    own = {"dev_f1": dev_f1, "edge_weights": {name: [layer[at] for layer in weights] for at, name in enumerate(linker.cheer.weight_names)}}
-    return write_results(folder, predictions, _metrics(config, [gold[at] for at in fold.test], predictions) | own)
+    own = {"dev_f1": dev_f1, "edge_weights": edge_weights(linker)}
+    return write_results(
+        folder, predictions, _metrics(config, [gold[at] for at in fold.test], predictions) | own
+    )
 
 
 def _metrics(config: CausalRun, gold: Sequence[Document], predictions: Sequence[Document]) -> dict[str, Any]:

@@ -42,7 +42,10 @@ class CausalData(DataConfig):
             return list(documents)
         if self.chains in ("lemma", "none"):
             return [
-                each.with_chains(f"{each.id}:{lemma(e.words)}" if self.chains == "lemma" else None for e in each.events or ())
+                each.with_chains(
+                    f"{each.id}:{lemma(e.words)}" if self.chains == "lemma" else None
+                    for e in each.events or ()
+                )
                 for each in documents
             ]
         predicted, chained = by_id(load_documents(self.chains)), []

@@ -1,6 +1,7 @@
 """YAML configs, with overrides from the command line."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +11,15 @@ from eig.errors import InputError, first_line
 from eig.io.decoding import read_text
 
 
-def read_config(path: Path, overrides: Iterable[str] = ()) -> dict[str, Any]:
-    """The file's settings, changed by each ``section.key=value``."""
-    settings = _parse(read_text(path), path)
+Config = str | os.PathLike[str] | Mapping[str, Any]
+
+
+def read_config(config: Config, overrides: Iterable[str] = ()) -> tuple[dict[str, Any], str]:
+    """The settings, changed by each ``section.key=value``, and their name for messages."""
+    place = "config" if isinstance(config, Mapping) else os.fspath(config)
+    settings = dict(config) if isinstance(config, Mapping) else _parse(read_text(Path(config)), place)
     if not isinstance(settings, dict):
-        raise InputError(f"{path}: a config is a mapping of keys to values")
+        raise InputError(f"{place}: a config is a mapping of keys to values")
     for override in overrides:
         key, equals, value = override.partition("=")
         if not equals:
@@ -22,11 +27,12 @@ def read_config(path: Path, overrides: Iterable[str] = ()) -> dict[str, Any]:
         *sections, name = key.strip().split(".")
         section = settings
         for part in sections:
-            section = section.setdefault(part, {})
-            if not isinstance(section, dict):
+            if not isinstance(section.get(part, {}), dict):
                 raise InputError(f"{override!r}: {part!r} is not a section")
+            section[part] = dict(section.get(part, {}))  # the caller's mapping stays as it is
+            section = section[part]
         section[name] = _parse(value, key)
-    return settings
+    return settings, place
 
 
 def _parse(text: str, place: object) -> Any:

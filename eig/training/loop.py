@@ -90,12 +90,16 @@ class _Module(lightning.LightningModule):
         logger.info("epoch %d: dev score %.4f", self.current_epoch + 1, score)
         if score > self.best_score:
             self.best_score = score
-            self.best_weights = {name: weight.detach().cpu().clone() for name, weight in trained_weights(self.task).items()}
+            self.best_weights = {
+                name: weight.detach().cpu().clone() for name, weight in trained_weights(self.task).items()
+            }
 
     def configure_optimizers(self) -> Any:
         config, steps = self.config, self.trainer.estimated_stepping_batches
         weights = trained_weights(self.task).values()
-        optimizer = torch.optim.AdamW(weights, config.learning_rate, weight_decay=config.weight_decay, fused=True)
+        optimizer = torch.optim.AdamW(
+            weights, config.learning_rate, weight_decay=config.weight_decay, fused=True
+        )
         warmup = config.warmup * steps
 
         def rate(step: int) -> float:
@@ -103,10 +107,14 @@ class _Module(lightning.LightningModule):
                 return (step + 1) / warmup
             return min(1, (steps - step) / (steps - warmup)) if config.decay else 1
 
-        return [optimizer], [{"scheduler": torch.optim.lr_scheduler.LambdaLR(optimizer, rate), "interval": "step"}]
+        return [optimizer], [
+            {"scheduler": torch.optim.lr_scheduler.LambdaLR(optimizer, rate), "interval": "step"}
+        ]
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        checkpoint["state_dict"] = {f"task.{name}": weight.detach() for name, weight in trained_weights(self.task).items()}
+        checkpoint["state_dict"] = {
+            f"task.{name}": weight.detach() for name, weight in trained_weights(self.task).items()
+        }
         checkpoint["best"] = (self.best_score, self.best_weights, self.trainer.should_stop)
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:

@@ -1,6 +1,7 @@
 """Run folders, which a second call resumes."""
 
 import json
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,7 +15,7 @@ from eig.document import Document
 from eig.errors import InputError
 from eig.io.decoding import read_text
 from eig.io import write
-from eig.storage import digest, staged_text, write_json
+from eig.storage import digest, staged, staged_text, write_json
 
 FORMAT_VERSION = 1
 STAMP, CONFIG, METRICS, PREDICTIONS = "run.json", "config.yaml", "metrics.json", "predictions.jsonl"
@@ -62,6 +63,12 @@ def read_json(path: Path) -> Any:
         return json.loads(read_text(path))
     except json.JSONDecodeError as error:
         raise InputError(f"{path}:{error.lineno}: broken JSON: {error.msg}") from None
+
+
+def adopt_model(part: Path, folder: Path) -> None:
+    """Make a fold's or a seed's model the run's own."""
+    with staged(folder / "model") as draft:
+        shutil.copytree(part / "model", draft)
 
 
 def write_results(folder: Path, predictions: Iterable[Document], metrics: dict[str, Any]) -> dict[str, Any]:

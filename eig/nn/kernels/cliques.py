@@ -77,7 +77,9 @@ def forward(qkv: Tensor, gamma: Tensor, plan: Plan, out: Tensor, lse: Tensor) ->
     return joint.view_as(lse)
 
 
-def backward(qkv: Tensor, gamma: Tensor, plan: Plan, lse: Tensor, grad: Tensor, delta: Tensor, grad_qkv: Tensor) -> None:
+def backward(
+    qkv: Tensor, gamma: Tensor, plan: Plan, lse: Tensor, grad: Tensor, delta: Tensor, grad_qkv: Tensor
+) -> None:
     """Add the cliques' share of the gradient to ``grad_qkv``."""
     scale = qkv.size(3) ** -0.5
     shift, centre = gamma[plan.clique_type] - lse, delta.neg()
@@ -88,7 +90,9 @@ def backward(qkv: Tensor, gamma: Tensor, plan: Plan, lse: Tensor, grad: Tensor, 
         if chunk.real is not None:
             start.masked_fill_(~chunk.real.unsqueeze(2), FLOOR)
         weights = chunk.scores(query, key, start).exp_()
-        grad_scores = torch.baddbmm(chunk.gather(centre), grad_out, value.mT, beta=scale, alpha=scale).mul_(weights)
+        grad_scores = torch.baddbmm(chunk.gather(centre), grad_out, value.mT, beta=scale, alpha=scale).mul_(
+            weights
+        )
         grads = torch.empty_like(gathered)
         torch.bmm(grad_scores, key, out=grads[0])
         torch.bmm(grad_scores.mT, query, out=grads[1])

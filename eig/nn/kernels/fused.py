@@ -20,9 +20,14 @@ def forward(qkv: Tensor, gamma: Tensor, plan: Plan) -> tuple[Tensor, Tensor]:
     part, part_lse = out, lse
     with torch.cuda.device_of(qkv):
         if plan.buckets:
-            part, part_lse = qkv.new_empty(len(plan.members), heads, depth), gamma.new_empty(len(plan.members), heads)
+            part, part_lse = (
+                qkv.new_empty(len(plan.members), heads, depth),
+                gamma.new_empty(len(plan.members), heads),
+            )
             grid, options = _clique_launch(qkv, plan)
-            triton_cliques.forward[grid](qkv, plan.members, plan.clique_start, plan.clique_size, part, part_lse, **options)
+            triton_cliques.forward[grid](
+                qkv, plan.members, plan.clique_start, plan.clique_size, part, part_lse, **options
+            )
         triton_edges.forward[nodes, heads](
             qkv, gamma, plan.row_ptr, plan.source, plan.edge_type, plan.slots, part, part_lse, out, lse,
             plan.clique_type, **_edge_options(qkv, plan),
@@ -30,7 +35,9 @@ def forward(qkv: Tensor, gamma: Tensor, plan: Plan) -> tuple[Tensor, Tensor]:
     return out, lse
 
 
-def backward(qkv: Tensor, gamma: Tensor, plan: Plan, out: Tensor, lse: Tensor, grad: Tensor) -> tuple[Tensor, Tensor]:
+def backward(
+    qkv: Tensor, gamma: Tensor, plan: Plan, out: Tensor, lse: Tensor, grad: Tensor
+) -> tuple[Tensor, Tensor]:
     nodes, _, heads, depth = qkv.shape
     grad = grad.contiguous()
     delta = (out.float() * grad).sum(2)
@@ -59,11 +66,25 @@ def _clique_launch(qkv: Tensor, plan: Plan) -> tuple[tuple[int, int, int], dict[
     chunk = min(CLIQUE_DEPTH, max(16, triton.next_power_of_2(depth)))
     precision = "tf32x3" if torch.get_float32_matmul_precision() == "highest" else "tf32"
     grid = (len(plan.clique_size), triton.cdiv(widest, block), heads * triton.cdiv(depth, chunk))
-    return grid, {"H": heads, "D": depth, "BLOCK": block, "CHUNK": chunk, "PRECISION": precision, "num_stages": 1}
+    return grid, {
+        "H": heads,
+        "D": depth,
+        "BLOCK": block,
+        "CHUNK": chunk,
+        "PRECISION": precision,
+        "num_stages": 1,
+    }
 
 
 def _edge_options(qkv: Tensor, plan: Plan) -> dict[str, object]:
     nodes, _, heads, depth = qkv.shape
     padded = triton.next_power_of_2(depth)
     block = 4 if len(plan.source) < 8 * nodes else min(16, max(2, 1024 // padded))
-    return {"H": heads, "D": depth, "PADDED": padded, "BLOCK": block, "CLIQUES": bool(plan.buckets), "num_warps": 1}
+    return {
+        "H": heads,
+        "D": depth,
+        "PADDED": padded,
+        "BLOCK": block,
+        "CLIQUES": bool(plan.buckets),
+        "num_warps": 1,
+    }

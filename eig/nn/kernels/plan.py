@@ -41,6 +41,10 @@ class Plan(NamedTuple):
     buckets: list[int]
     clique_type: int
 
+    @property
+    def indices(self) -> list[Tensor]:
+        return list(self[:-2])
+
 
 def make_plan(
     num_nodes: int, edge_index: Tensor, edge_type: Tensor, pairs: Tensor, first_pair: int, clique_type: int

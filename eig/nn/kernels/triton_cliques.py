@@ -11,7 +11,9 @@ import triton.language as tl
 @triton.jit
 def _tile(table, rows, real, first, D: tl.constexpr, CHUNK: tl.constexpr):
     channels = first + tl.arange(0, CHUNK)
-    return tl.load(table + rows[:, None] * D + channels[None, :], real[:, None] & (channels < D)[None, :], 0.0)
+    return tl.load(
+        table + rows[:, None] * D + channels[None, :], real[:, None] & (channels < D)[None, :], 0.0
+    )
 
 
 @triton.jit
@@ -34,7 +36,9 @@ def _products(
 
 
 @triton.jit
-def _mix(weights, table, rows, real, first, total, D: tl.constexpr, CHUNK: tl.constexpr, PRECISION: tl.constexpr):
+def _mix(
+    weights, table, rows, real, first, total, D: tl.constexpr, CHUNK: tl.constexpr, PRECISION: tl.constexpr
+):
     tile = _tile(table, rows, real, first, D, CHUNK)
     return tl.dot(weights.to(tile.dtype), tile, total, PRECISION)
 
@@ -44,7 +48,10 @@ def forward(
     qkv, members, clique_start, clique_size, part, part_lse,
     H: tl.constexpr, D: tl.constexpr, BLOCK: tl.constexpr, CHUNK: tl.constexpr, PRECISION: tl.constexpr,
 ):  # fmt: skip
-    start, size = tl.load(clique_start + tl.program_id(0)), tl.load(clique_size + tl.program_id(0)).to(tl.int32)
+    start, size = (
+        tl.load(clique_start + tl.program_id(0)),
+        tl.load(clique_size + tl.program_id(0)).to(tl.int32),
+    )
     if tl.program_id(1) * BLOCK >= size:
         return
     head, first = tl.program_id(2) % H, tl.program_id(2) // H * CHUNK
@@ -74,7 +81,10 @@ def backward(
     qkv, gamma, members, clique_start, clique_size, lse, grad, delta, part, clique_type, nodes,
     H: tl.constexpr, D: tl.constexpr, BLOCK: tl.constexpr, CHUNK: tl.constexpr, PRECISION: tl.constexpr,
 ):  # fmt: skip
-    start, size = tl.load(clique_start + tl.program_id(0)), tl.load(clique_size + tl.program_id(0)).to(tl.int32)
+    start, size = (
+        tl.load(clique_start + tl.program_id(0)),
+        tl.load(clique_size + tl.program_id(0)).to(tl.int32),
+    )
     if tl.program_id(1) * BLOCK >= size:
         return
     head, first = tl.program_id(2) % H, tl.program_id(2) // H * CHUNK

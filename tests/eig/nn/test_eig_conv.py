@@ -6,7 +6,7 @@ from torch_geometric.data import Batch
 
 from eig.graph import GraphBuilder
 from eig.nn import EIGConv, Topology
-from eig.nn.kernels import cliques
+from eig.nn.kernels import attention, cliques
 from tests.builders import DEVICES, random_document
 
 TYPES = ("E1", "E21", "E22", "E3", "same_sentence")  # the last two often join the same events
@@ -14,9 +14,21 @@ BACKENDS = ["structured", "sparse", "dense", "gather"]
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
 
 
+@pytest.fixture(autouse=True, params=["compiled", "portable"])
+def _kernels(request, monkeypatch):
+    """Every test runs on the C or Triton kernels, and on PyTorch's own operations."""
+    if request.param == "portable":
+        monkeypatch.setattr(attention, "WITH_NATIVE", False)
+        monkeypatch.setattr(attention, "WITH_TRITON", False)
+    elif not attention.WITH_NATIVE and not torch.cuda.is_available():
+        pytest.skip("the C kernels were not built")
+
+
 def batch(shapes, e1=True, **options):
     builder = GraphBuilder(TYPES, **options)
-    return Batch.from_data_list([builder(random_document(sizes, seed), e1=e1) for seed, sizes in enumerate(shapes)])
+    return Batch.from_data_list(
+        [builder(random_document(sizes, seed), e1=e1) for seed, sizes in enumerate(shapes)]
+    )
 
 
 GRAPHS = {
@@ -61,7 +73,9 @@ def check(conv, listed, topology, device="cpu", tolerance=2e-4, run=None):
     x = torch.randn(topology.num_nodes, 6)
     expected = with_gradients(lambda x: by_formula(conv.double(), x, listed), conv, x.double())
     conv.float().to(device)
-    found = with_gradients(lambda x: (conv if run is None else run)(x, topology.to(device)), conv, x.to(device))
+    found = with_gradients(
+        lambda x: (conv if run is None else run)(x, topology.to(device)), conv, x.to(device)
+    )
     for one, other in zip(found, expected, strict=True):
         assert (one - other).norm() <= tolerance * (other.norm() + 1)
 
@@ -113,7 +127,7 @@ def test_an_edited_e1_list_is_never_ignored(edit, backend):
     else:
         del graph["pair", "E1", "pair"]
     topology = Topology.from_graph(graph, TYPES, backend)
-    assert topology.backend == "sparse"
+    assert topology.backend in ("sparse", "dense")
     check(layer(), graph, topology)
 
 
@@ -192,9 +206,14 @@ def test_no_host_synchronisation(backend):
     assert conv.gamma.grad.isfinite().all()
 
 
-@needs_cuda
-@pytest.mark.parametrize("backend", ["structured", "sparse"])
-def test_a_gpu_without_triton(backend, monkeypatch):
-    monkeypatch.setattr("eig.nn.kernels.attention.WITH_TRITON", False)
-    graph = GRAPHS["batched"](True)
-    check(layer(), graph, Topology.from_graph(graph, TYPES, backend), "cuda")
+@pytest.mark.parametrize("device", DEVICES)
+def test_more_typed_edges_than_node_pairs(device):
+    edge_index, edge_type = torch.tensor([[0, 1] * 5, [1, 1] * 5]), torch.arange(10) // 2
+    conv, x = layer().to(device), torch.randn(2, 6, device=device)
+    found, expected = (
+        with_gradients(
+            lambda x, b=b: conv(x, Topology.from_edges(2, edge_index, edge_type, 5, b).to(device)), conv, x
+        )
+        for b in ("sparse", "gather")
+    )
+    torch.testing.assert_close(found, expected, atol=1e-5, rtol=1e-4)

@@ -1,0 +1,37 @@
+"""Texts as sparse vectors of unit length. No weight depends on the corpus, so two documents score as among many."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from scipy import sparse
+from sklearn.feature_extraction import FeatureHasher
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+from sklearn.preprocessing import normalize
+
+from eig.text import WORD
+
+STEM_LENGTH = 6
+_COMMON = ENGLISH_STOP_WORDS | {"said", "says", "told", "according", "mr", "ms", "pm"}
+
+
+def stems(text: str, *, names: bool = False) -> list[str]:
+    """Content words, cut short; with ``names``, only those with a capital or a digit first."""
+    words = (word.lower() for word in WORD.findall(text) if not (names and word[0].islower()))
+    return [word[:STEM_LENGTH] for word in words if word not in _COMMON and (len(word) > 1 or word.isdigit())]
+
+
+def trigrams(text: str) -> list[str]:
+    padded = f" {text.lower()} "
+    return [padded[at : at + 3] for at in range(len(padded) - 2)]
+
+
+def vectors(term_lists: Iterable[Sequence[str]]) -> sparse.csr_matrix:
+    counts = FeatureHasher(2**18, input_type="string", alternate_sign=False, dtype=np.float32).transform(
+        term_lists
+    )
+    counts.data = 1 + np.log(counts.data)
+    return normalize(counts)
+
+
+def row_products(matrix: sparse.csr_matrix, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    return np.asarray(matrix[rows].multiply(matrix[others]).sum(axis=1)).ravel()

@@ -1,0 +1,3 @@
+from eig.cli import main
+
+main()

@@ -1,0 +1,45 @@
+"""Settings compared over seeds."""
+
+from collections.abc import Mapping, Sequence
+from statistics import fmean, stdev
+from typing import Any
+
+from scipy import stats
+
+
+def interval(values: Sequence[float]) -> float:
+    """Half the width of Student's 95% confidence interval for the mean."""
+    return float(stats.t.ppf(0.975, len(values) - 1)) * stdev(values) / len(values) ** 0.5
+
+
+def mean_edge_weights(runs: Sequence[Mapping[str, Any]]) -> dict[str, list[float]]:
+    """Each edge type's weight in each layer, averaged over runs."""
+    weights = [run["edge_weights"] for run in runs]
+    return {
+        name: [fmean(layer) for layer in zip(*(each[name] for each in weights), strict=True)]
+        for name in weights[0]
+    }
+
+
+def summarise(runs: Mapping[str, Sequence[Mapping[str, Any]]]) -> list[dict[str, Any]]:
+    """A row for each setting's metrics. Its difference from the first setting is paired by seed."""
+    scores = {
+        name: [run["all"]["f1"] if "all" in run else run["pooled"]["conll_f1"] for run in own]
+        for name, own in runs.items()
+    }
+    rows = []
+    for name, own in scores.items():
+        gains = [score - first for score, first in zip(own, next(iter(scores.values())), strict=True)]
+        rows.append(
+            {
+                "edges": name,
+                "scores": own,
+                "f1": fmean(own),
+                "interval": interval(own),
+                "gain": fmean(gains),
+                "gain_interval": interval(gains),
+                "gold_inputs": runs[name][0]["gold_inputs"],
+                "edge_weights": mean_edge_weights(runs[name]),
+            }
+        )
+    return rows
