@@ -27,8 +27,7 @@ Layer = Callable[[Tensor], Tensor]
 def complete_graph(events: int) -> HeteroData:
     """All pairs of ``events`` events, of which every fifth is in one chain."""
     marks = [
-        Event(start=2 * at, end=2 * at + 1, chain=None if at % 5 else "c", central=at == 0)
-        for at in range(events)
+        Event(start=2 * at, end=2 * at + 1, chain=None if at % 5 else "c", central=at == 0) for at in range(events)
     ]
     return GraphBuilder()(Document(text="x " * events, events=marks), e1=False)
 
@@ -45,9 +44,7 @@ def torch_scatter(enabled: bool) -> Iterator[None]:
 class Arena:
     """Builds each contender for one batch of graphs. Index structures are made outside the timed call, for all."""
 
-    def __init__(
-        self, graphs: Iterable[HeteroData], channels: int, device: torch.device, bf16: bool = False
-    ) -> None:
+    def __init__(self, graphs: Iterable[HeteroData], channels: int, device: torch.device, bf16: bool = False) -> None:
         torch.manual_seed(0)
         self.graph = Batch.from_data_list(list(graphs)).to(device)
         self.channels, self.device, self.bf16 = channels, device, bf16
@@ -67,9 +64,7 @@ class Arena:
         """Why a contender cannot run here, if it cannot."""
         if name == "sparse_torch_scatter" and (not pyg.WITH_TORCH_SCATTER or self.device.type == "cuda"):
             return (
-                "the fused kernels use no scatter"
-                if self.device.type == "cuda"
-                else "torch-scatter is not installed"
+                "the fused kernels use no scatter" if self.device.type == "cuda" else "torch-scatter is not installed"
             )
         needed = 48 * self.x.numel()
         if name == "masked_sdpa":
@@ -78,9 +73,7 @@ class Arena:
             needed += 36 * self.edges * self.channels
         elif name.startswith("sparse"):
             needed += 140 * self.edges
-        return (
-            f"would need about {needed / 2**30:.0f} GiB" if needed > 0.8 * free_bytes(self.device) else None
-        )
+        return f"would need about {needed / 2**30:.0f} GiB" if needed > 0.8 * free_bytes(self.device) else None
 
     def run(self, name: str, backward: bool) -> Tensor:
         if name not in self._layers:
@@ -119,9 +112,7 @@ class Arena:
 
     def _masked_sdpa(self) -> Layer:
         nodes = len(self.x)
-        mask = self.pull.new_full((nodes, -(-nodes // 16) * 16), -torch.inf)[
-            :, :nodes
-        ]  # GPU kernels want aligned rows
+        mask = self.pull.new_full((nodes, -(-nodes // 16) * 16), -torch.inf)[:, :nodes]  # GPU kernels want aligned rows
         mask[self._edge_index[1], self._edge_index[0]] = 0
 
         def layer(x: Tensor) -> Tensor:
@@ -133,9 +124,9 @@ class Arena:
 
     @torch.no_grad()
     def _transformer_conv(self, compiled: bool) -> tuple[Layer, list[Tensor]]:
-        conv = TransformerConv(
-            self.channels, self.channels // HEADS, HEADS, root_weight=False, bias=False
-        ).to(self.device)
+        conv = TransformerConv(self.channels, self.channels // HEADS, HEADS, root_weight=False, bias=False).to(
+            self.device
+        )
         for linear, weight in zip(
             (conv.lin_query, conv.lin_key, conv.lin_value), self.conv.project.weight.chunk(3), strict=True
         ):

@@ -27,9 +27,7 @@ RUN = Path("runs/end-to-end")
 DEV_TOPICS = [2, 21, 34, 36]
 INPUTS: dict[str, Callable[[Document], Document]] = {
     "gold events, gold chains": lambda each: each.replace(topic=None, relations=None),
-    "gold events": lambda each: each.with_chains([None] * len(each.events or ())).replace(
-        topic=None, relations=None
-    ),
+    "gold events": lambda each: each.with_chains([None] * len(each.events or ())).replace(topic=None, relations=None),
     "raw text": lambda each: Document(id=each.id, text=each.text),
 }
 
@@ -68,9 +66,7 @@ def summary(gold: list[Document], predicted: list[Document]) -> dict[str, Any]:
     return {
         **score_links(gold, predicted),
         "directed": score_links(gold, predicted, directed=True)["all"],
-        "directed_earlier_as_cause": score_links(gold, map(earlier_as_cause, predicted), directed=True)[
-            "all"
-        ],
+        "directed_earlier_as_cause": score_links(gold, map(earlier_as_cause, predicted), directed=True)["all"],
         "events": score_events(align(gold, predicted)),
         "links_per_event": sum(len(document.links) for document in predicted) / events,
     }
@@ -78,9 +74,7 @@ def summary(gold: list[Document], predicted: list[Document]) -> dict[str, Any]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--chains-only", action="store_true", help="stop once the out-of-fold chains are written"
-    )
+    parser.add_argument("--chains-only", action="store_true", help="stop once the out-of-fold chains are written")
     options = parser.parse_args()
     logging.basicConfig(format="%(message)s")
     logging.getLogger("eig.training").setLevel(logging.INFO)
@@ -88,9 +82,7 @@ def main() -> None:
     train_first_stages(gold)
     if options.chains_only:
         return
-    write_json(
-        RESULTS / "esl-unseen-topics.json", training.train(CONFIGS / "esl-unseen-topics.yaml", RUN / "cheer")
-    )
+    write_json(RESULTS / "esl-unseen-topics.json", training.train(CONFIGS / "esl-unseen-topics.yaml", RUN / "cheer"))
     folds = [predict_fold(fold, gold) for fold in sorted((RUN / "cheer").glob("fold-*"))]
     predicted = {name: [document for fold in folds for document in fold[name]] for name in INPUTS}
     predicted["raw text, each event linked to the next"] = list(map(each_to_the_next, predicted["raw text"]))

@@ -53,9 +53,7 @@ def seconds(job: Job, device: torch.device, calls: int = 1) -> float:
     return (time.perf_counter() - start) / calls
 
 
-def interleave(
-    jobs: Mapping[str, Job], device: torch.device, rounds: int = 9, budget: float = 3
-) -> dict[str, float]:
+def interleave(jobs: Mapping[str, Job], device: torch.device, rounds: int = 9, budget: float = 3) -> dict[str, float]:
     """Each job's median seconds. Jobs take turns; one that has used up ``budget`` seconds sits the rest out.
 
     A first call warms up and sizes the turns. It is kept as the timing only if it alone is over the budget.

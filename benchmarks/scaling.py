@@ -44,11 +44,7 @@ def too_slow(earlier: Row | None, arena: Arena, limit: float) -> dict[str, str]:
     skipped = {}
     for name, row in (earlier["contenders"] if earlier else {}).items():
         assert earlier
-        growth = (
-            (len(arena.x) / earlier["nodes"]) ** 2
-            if name == "masked_sdpa"
-            else arena.flops / earlier["flops"]
-        )
+        growth = (len(arena.x) / earlier["nodes"]) ** 2 if name == "masked_sdpa" else arena.flops / earlier["flops"]
         if "skipped" in row or (name != "structured" and row["with_backward"]["seconds"] * growth > limit):
             skipped[name] = f"a pass would take over {limit:g} s"
     return skipped
@@ -114,10 +110,7 @@ def main() -> None:
             earlier["contenders"] = measure(arena, options.contenders, skipped)
             result["rows"].append(earlier)
             write_json(out, result)
-            times = {
-                name: row.get("with_backward", {}).get("seconds")
-                for name, row in earlier["contenders"].items()
-            }
+            times = {name: row.get("with_backward", {}).get("seconds") for name, row in earlier["contenders"].items()}
             print(case, channels, times, file=sys.stderr, flush=True)
     if options.events:
         plot(result, out.with_suffix(".png"))

@@ -40,9 +40,7 @@ def read_conll(path: Path) -> dict[str, Part]:
             rows = None
         elif line and not line.startswith("#"):
             if rows is None:
-                raise InputError(
-                    f"{path}:{number}: a token stands outside '#begin document' and '#end document'"
-                )
+                raise InputError(f"{path}:{number}: a token stands outside '#begin document' and '#end document'")
             rows.append((number, line.split()[-1]))
     return {name: Part(len(rows), _clusters(rows, path)) for name, rows in parts.items()}
 
@@ -75,15 +73,10 @@ def aligned_parts(gold: Path, predicted: Path) -> list[tuple[Clusters, Clusters]
         if name not in references:
             raise InputError(f"{predicted}: the document {name} is not in {gold}")
         if output.tokens != references[name].tokens:
-            raise InputError(
-                f"{predicted}: {name} has {output.tokens} tokens, and {references[name].tokens} in {gold}"
-            )
+            raise InputError(f"{predicted}: {name} has {output.tokens} tokens, and {references[name].tokens} in {gold}")
     if not any(part.clusters for part in references.values()):
         raise InputError(f"{gold}: has no chains, so there is nothing to score against")
-    return [
-        (part.clusters, outputs[name].clusters if name in outputs else [])
-        for name, part in references.items()
-    ]
+    return [(part.clusters, outputs[name].clusters if name in outputs else []) for name, part in references.items()]
 
 
 def write_conll(documents: Iterable[Document], file: TextIO) -> None:

@@ -27,10 +27,7 @@ def with_matches(
     # Generation is slow, so only mentions in a pair get it.
     wanting = [
         each.replace(
-            events=[
-                e if (each.id, e.id) in paired else e.replace(inferences=Inferences())
-                for e in each.events or ()
-            ]
+            events=[e if (each.id, e.id) in paired else e.replace(inferences=Inferences()) for e in each.events or ()]
         )
         for each in documents
     ]
@@ -61,8 +58,6 @@ def _weighed(event: Event, weights: Tensor) -> Weighed:
             ((text, round(weight, 4)) for text, weight in zip(texts, own, strict=False)),
             key=lambda each: -each[1],
         )
-        for texts, own in zip(
-            (event.inferences.before, event.inferences.after), weights.tolist(), strict=True
-        )
+        for texts, own in zip((event.inferences.before, event.inferences.after), weights.tolist(), strict=True)
     )
     return Weighed(words=event.words, before=before, after=after)

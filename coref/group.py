@@ -49,8 +49,7 @@ def encode_inferences(documents: Sequence[Document], reader: Reader) -> tuple[Sp
                         f"document {document.id!r}: event {event.id!r} has more than {PER_SIDE} inferences on a side"
                     )
                 slots.append(
-                    [numbers.setdefault(text, len(numbers)) for text in texts]
-                    + [-1] * (PER_SIDE - len(texts))
+                    [numbers.setdefault(text, len(numbers)) for text in texts] + [-1] * (PER_SIDE - len(texts))
                 )
     channels = reader.encoder.width // len(reader.encoder.config.layers)
     runs = [each.states[:, -channels:] for each in reader.passages([Passage(text) for text in numbers])]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from coref.lexical import row_products, stems, vectors
+from coref.lexical import by_rarity, row_products, stems, vectors
 from coref.linkage import average_linkage, cut
 from eig.document import Document
 
@@ -48,17 +48,11 @@ def _candidates(words: sparse.csr_matrix) -> np.ndarray:
     count = words.shape[0]
     if count <= 2 * NEIGHBOURS:
         return np.stack(np.triu_indices(count, 1), axis=1)
-    frequency = words.getnnz(axis=0)
-    keys = _strongest(
-        words.multiply((frequency > 1) * np.log((count + 1) / frequency.clip(1))).tocsr(), KEY_TERMS
-    )
+    keys = _strongest(by_rarity(words), KEY_TERMS)
     keys = keys.multiply(keys.getnnz(axis=0) <= MAX_POSTINGS).tocsr()
     index = keys.T.tocsr()
     near = sparse.vstack(
-        [
-            _strongest(keys[at : at + ROWS_AT_ONCE] @ index, NEIGHBOURS + 1)
-            for at in range(0, count, ROWS_AT_ONCE)
-        ]
+        [_strongest(keys[at : at + ROWS_AT_ONCE] @ index, NEIGHBOURS + 1) for at in range(0, count, ROWS_AT_ONCE)]
     )
     return np.stack(sparse.triu(near + near.T, 1).nonzero(), axis=1)
 

@@ -12,9 +12,7 @@ class InferenceAttention(nn.Module):
         # The product of the query and key matrices: it leaves the many inferences unprojected.
         self.query = nn.Linear(channels, 2 * channels, bias=False)
 
-    def forward(
-        self, mentions: Tensor, inferences: Tensor, present: Tensor, asking: Tensor, asked: Tensor
-    ) -> Tensor:
+    def forward(self, mentions: Tensor, inferences: Tensor, present: Tensor, asking: Tensor, asked: Tensor) -> Tensor:
         """``[Q, 2, k]``: the weights that each ``asking`` mention gives to the inferences of its ``asked`` one.
 
         Args:

@@ -1,4 +1,4 @@
-"""Texts as sparse vectors of unit length. No weight depends on the corpus, so two documents score as among many."""
+"""Texts as sparse vectors of unit length."""
 
 from collections.abc import Iterable, Sequence
 
@@ -26,11 +26,16 @@ def trigrams(text: str) -> list[str]:
 
 
 def vectors(term_lists: Iterable[Sequence[str]]) -> sparse.csr_matrix:
-    counts = FeatureHasher(2**18, input_type="string", alternate_sign=False, dtype=np.float32).transform(
-        term_lists
-    )
+    counts = FeatureHasher(2**18, input_type="string", alternate_sign=False, dtype=np.float32).transform(term_lists)
     counts.data = 1 + np.log(counts.data)
     return normalize(counts)
+
+
+def by_rarity(matrix: sparse.csr_matrix) -> sparse.csr_matrix:
+    """Weighted by inverse frequency among these rows. A term of a single row joins nothing, and is dropped."""
+    frequency, weighted = matrix.getnnz(axis=0)[matrix.indices], matrix.copy()
+    weighted.data *= (frequency > 1) * np.log((matrix.shape[0] + 1) / frequency)
+    return normalize(weighted)
 
 
 def row_products(matrix: sparse.csr_matrix, rows: np.ndarray, others: np.ndarray) -> np.ndarray:

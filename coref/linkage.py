@@ -64,9 +64,7 @@ def average_linkage(
         negated, one, other = heapq.heappop(heap)
         if other not in links[one] or -negated != mean(one, other):
             continue  # an entry from before a merge
-        if (labels[one] is not None and labels[other] is not None) or sizes[one] + sizes[other] > (
-            capacity or size
-        ):
+        if (labels[one] is not None and labels[other] is not None) or sizes[one] + sizes[other] > (capacity or size):
             continue
         merges.append(Merge(-negated, one, other))
         sizes[one] += sizes[other]

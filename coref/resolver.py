@@ -21,6 +21,7 @@ from eig.errors import InputError, located
 from eig.graph import EdgeType, MentionGraphBuilder
 from eig.graph.config import EdgeTypes, restore
 from eig.graph.mentions import MENTION_EDGES
+from eig.models.folder import MANIFEST, load_weights, model_folder, read_manifest
 from eig.nn.encoder import EncoderConfig, TextEncoder
 from eig.nn.hub import default_device
 from eig.nn.reader import Reader
@@ -29,7 +30,6 @@ from eig.nn.token_states import TokenStates
 from eig.progress import progress
 from eig.settings import Settings
 from eig.storage import digest
-from eig.training.folder import MANIFEST, load_weights, model_folder, read_manifest
 
 KIND = "coreference"
 SHIPPED = Path(__file__).parent / "shipped"
@@ -91,7 +91,7 @@ class Resolver(nn.Module):
     def forward(
         self, documents: Iterable[Document], *, use_topics: bool = True, threshold: float | None = None
     ) -> list[Document]:
-        """The documents with predicted chains in place of their own. A model that needs inferences generates the missing."""
+        """The documents with predicted chains in place of their own. Inferences are generated if needed."""
         found = list(by_id(documents).values())
         if unmarked := [document.id for document in found if document.events is None]:
             raise InputError(f"the document {unmarked[0]!r} has no 'events'; `eig predict` detects them")
@@ -101,9 +101,7 @@ class Resolver(nn.Module):
         reader = Reader(TextEncoder(self.settings.encoder).to(self.scorer.from_product.weight.device))
         for members in progress(group_documents(found, use_topics=use_topics), "clustering"):
             group = [found[at] for at in members]
-            for at, document in zip(
-                members, self.resolve(group, reader(group), reader, threshold), strict=True
-            ):
+            for at, document in zip(members, self.resolve(group, reader(group), reader, threshold), strict=True):
                 found[at] = document
         return found
 
@@ -141,12 +139,8 @@ class Resolver(nn.Module):
         likeness = Likeness(documents, text, self._layers)
         pairs = likeness.nearest(neighbours) if pairs is None else pairs
         runs = [text.states[start:stop, -self._channels :] for start, stop in text.events.tolist()]
-        features = (
-            None if config.features == "none" else likeness.features(pairs, config.features == "context")
-        )
-        group = Group(
-            self.builder(documents, pairs=pairs, e1=False), Spans.of(runs, self._channels), features
-        )
+        features = None if config.features == "none" else likeness.features(pairs, config.features == "context")
+        group = Group(self.builder(documents, pairs=pairs, e1=False), Spans.of(runs, self._channels), features)
         if self.scorer.attention is None:
             return group
         inferences, slots = encode_inferences(documents, reader)
@@ -156,12 +150,7 @@ class Resolver(nn.Module):
     def merges(self, group: Group, floor: float, known: Sequence[str | None] | None = None) -> list[Merge]:
         pairs = group.graph["pair"].events
         parts = [None] if self.scorer.convs else torch.arange(len(pairs)).split(PAIRS_AT_ONCE)
-        scores = [
-            score
-            for part in parts
-            if len(pairs)
-            for score in self.scorer(group, part).logits.sigmoid().tolist()
-        ]
+        scores = [score for part in parts if len(pairs) for score in self.scorer(group, part).logits.sigmoid().tolist()]
         size = group.graph["event"].num_nodes
         return average_linkage(
             size, pairs.tolist(), scores, floor, expected=self.settings.graph.neighbours, known=known

@@ -35,9 +35,7 @@ class ScorerConfig(Settings):
 
 class Scored(NamedTuple):
     logits: Tensor  # [P]
-    weights: (
-        Tensor | None
-    )  # [P, 2, 2, 5]: over the first and the second mention's before and after inferences
+    weights: Tensor | None  # [P, 2, 2, 5]: over the first and the second mention's before and after inferences
 
 
 class Scorer(nn.Module):
@@ -67,9 +65,7 @@ class Scorer(nn.Module):
                 feature_count(encoder_layers, config.features == "context"), hidden, bias=False
             )
             nn.init.normal_(self.from_features.weight)
-        self.convs = nn.ModuleList(
-            EIGConv(hidden, hidden, edge_names, heads=HEADS) for _ in range(config.layers)
-        )
+        self.convs = nn.ModuleList(EIGConv(hidden, hidden, edge_names, heads=HEADS) for _ in range(config.layers))
         self.norms = nn.ModuleList(nn.LayerNorm(hidden) for _ in range(config.layers))
         self.head = nn.Sequential(nn.Linear(hidden, hidden), nn.ReLU(), nn.Linear(hidden, 1))
 
@@ -109,9 +105,7 @@ class Scorer(nn.Module):
         slots = group.slots[needed]
         present = (slots >= 0).to(device)
         encoded = self.spans(group.inferences.select(slots[slots >= 0], device))
-        return encoded.new_zeros(*slots.shape, encoded.size(1)).index_put(
-            (present,), self.dropout(encoded)
-        ), present
+        return encoded.new_zeros(*slots.shape, encoded.size(1)).index_put((present,), self.dropout(encoded)), present
 
     def _commonsense(
         self,
@@ -133,15 +127,9 @@ class Scorer(nn.Module):
         owners = torch.stack([first, second], dim=1)
         weights = attention(mentions, inferences, present, owners.flip(1).flatten(), owners.flatten())
         # Rows by mention, then the place in equation 3, then side, then inference. cs_i mixes j's inferences.
-        projected = torch.stack(
-            [layer(inferences[:, side]) for side, layer in enumerate(self.from_inferences)], dim=1
-        )
+        projected = torch.stack([layer(inferences[:, side]) for side, layer in enumerate(self.from_inferences)], dim=1)
         table = projected.unflatten(3, (2, -1)).permute(0, 3, 1, 2, 4).flatten(0, 3)
         each = present[0].numel()
-        rows = (owners * 2 + owners.new_tensor([1, 0])).unsqueeze(2) * each + torch.arange(
-            each, device=owners.device
-        )
+        rows = (owners * 2 + owners.new_tensor([1, 0])).unsqueeze(2) * each + torch.arange(each, device=owners.device)
         mix = weights.view(len(owners), 2 * each).to(table.dtype)
-        return embedding_bag(rows.flatten(1), table, mode="sum", per_sample_weights=mix), weights.unflatten(
-            0, (-1, 2)
-        )
+        return embedding_bag(rows.flatten(1), table, mode="sum", per_sample_weights=mix), weights.unflatten(0, (-1, 2))

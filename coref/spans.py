@@ -48,8 +48,6 @@ class SpanEncoder(nn.Module):
             self.attention(tokens).squeeze(1), torch.repeat_interleave(spans.lengths), num_nodes=len(ptr) - 1
         )
         everyone = torch.arange(len(tokens), device=tokens.device)
-        mixed = embedding_bag(
-            everyone, tokens, ptr[:-1], mode="sum", per_sample_weights=weights.to(tokens.dtype)
-        )
+        mixed = embedding_bag(everyone, tokens, ptr[:-1], mode="sum", per_sample_weights=weights.to(tokens.dtype))
         parts = [self.narrow(part) for part in (tokens[ptr[:-1]], tokens[ptr[1:] - 1], mixed)]
         return torch.cat([*parts, self.width(spans.lengths.clamp(max=WIDTHS) - 1)], dim=1)

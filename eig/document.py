@@ -172,9 +172,7 @@ class Document(_Record):
 
     def _check_span(self, name: str, start: int, end: int) -> None:
         if not 0 <= start < end <= len(self.text):
-            raise ValueError(
-                f"{name}: offsets {start} to {end} are no span of the text's {len(self.text)} characters"
-            )
+            raise ValueError(f"{name}: offsets {start} to {end} are no span of the text's {len(self.text)} characters")
 
     def _check_sentences(self) -> None:
         sentences = self.sentences or []

@@ -95,16 +95,12 @@ class Pipeline:
         documents = _documents([inputs] if isinstance(inputs, str | Mapping | Document) else inputs)
         with TemporaryDirectory(prefix="eig-") as folder:
             spool = Spool(Path(folder))
-            documents = [
-                each for batch in _batches(documents, "events") for each in self._detect(batch, spool)
-            ]
+            documents = [each for batch in _batches(documents, "events") for each in self._detect(batch, spool)]
             if self._resolver.needs_inferences or "inference_overlap" in self._linker.settings.edge_names:
                 documents = add_inferences(documents)
             documents = self._cluster(documents, spool, explain)
             documents = [
-                each
-                for batch in _batches(documents, "links")
-                for each in self._link(batch, spool, threshold, explain)
+                each for batch in _batches(documents, "links") for each in self._link(batch, spool, threshold, explain)
             ]
         vote = DirectionVote()
         for document in documents:
@@ -131,11 +127,7 @@ class Pipeline:
         explainer = None
         if explain:  # the default model reads no inferences, so a shipped one that does explains its chains
             attends = self._resolver.scorer.attention is not None
-            explainer = (
-                self._resolver
-                if attends
-                else Resolver.load(SHIPPED_RESOLVERS / "intra-span").to(self._device)
-            )
+            explainer = self._resolver if attends else Resolver.load(SHIPPED_RESOLVERS / "intra-span").to(self._device)
         found = list(documents)
         for members in progress(group_documents(documents), "chains"):
             group = [documents[at] for at in members]
@@ -153,9 +145,7 @@ class Pipeline:
         self, documents: list[Document], spool: Spool, threshold: float | None, explain: bool
     ) -> Iterator[Document]:
         encoded = spool.states(self._reader(self._linker.settings.encoder), documents)
-        for document, states in zip(
-            self._linker.predict(documents, encoded, threshold), encoded, strict=True
-        ):
+        for document, states in zip(self._linker.predict(documents, encoded, threshold), encoded, strict=True):
             document = without_links_within_chains(document)
             yield with_attention(self._linker, document, states) if explain else document
 
@@ -165,11 +155,7 @@ def _documents(inputs: Iterable[Input]) -> list[Document]:
     for number, given in enumerate(inputs, start=1):
         with located(f"input {number}"):
             fields = (
-                {"text": given}
-                if isinstance(given, str)
-                else dict(given)
-                if isinstance(given, Document)
-                else given
+                {"text": given} if isinstance(given, str) else dict(given) if isinstance(given, Document) else given
             )
             document = Document.model_validate(fields)
         document.id = document.id or f"doc-{number}"

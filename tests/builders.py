@@ -11,11 +11,9 @@ from eig.document import Inferences
 
 DEVICES = [
     "cpu",
-    pytest.param(
-        "cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-    ),
+    pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")),
 ]
-WORDS = "storm flood fire crash strike vote rain delay rescue closure".split()
+WORDS = ["storm", "flood", "fire", "crash", "strike", "vote", "rain", "delay", "rescue", "closure"]
 
 
 def marked(text, links=(), **fields):
@@ -34,17 +32,13 @@ def random_document(sentence_sizes, seed=0, **fields):
     """Sentences with these numbers of events, and random chains, links and central events."""
     chance = random.Random(seed)
     sentences = [
-        "The "
-        + " and ".join(f"[{chance.choice(WORDS)}|c{chance.randrange(6)}]" for _ in range(size))
-        + " came."
+        "The " + " and ".join(f"[{chance.choice(WORDS)}|c{chance.randrange(6)}]" for _ in range(size)) + " came."
         for size in sentence_sizes
     ]
     count = sum(sentence_sizes)
     links = [chance.sample(range(1, count + 1), 2) for _ in range(count if count > 1 else 0)]
     document = marked(" ".join(sentences), links, **fields)
-    return document.replace(
-        events=[event.replace(central=chance.random() < 0.3) for event in document.events]
-    )
+    return document.replace(events=[event.replace(central=chance.random() < 0.3) for event in document.events])
 
 
 def toy_corpus(count=24, seed=0):
@@ -68,9 +62,7 @@ def toy_corpus(count=24, seed=0):
 def with_inferences(documents):
     def inferred(event):
         return event.replace(
-            inferences=Inferences(
-                before=[f"the {event.text} came", "rain"], after=[f"{event.text} and delay"]
-            )
+            inferences=Inferences(before=[f"the {event.text} came", "rain"], after=[f"{event.text} and delay"])
         )
 
     return [document.replace(events=[inferred(event) for event in document.events]) for document in documents]

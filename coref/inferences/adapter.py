@@ -40,15 +40,11 @@ class AdaptedModel(nn.Module):
             f'What happened before and after "{target.event}"? {target.left}[ {target.event} ]{target.right}'
             for target in targets
         ]
-        inputs = self.tokenizer(prompts, padding=True, return_tensors="pt", verbose=False).to(
-            self.model.device
-        )
+        inputs = self.tokenizer(prompts, padding=True, return_tensors="pt", verbose=False).to(self.model.device)
         encoder = self.model.get_encoder()
         return encoder(inputs.input_ids, inputs.attention_mask).last_hidden_state, inputs.attention_mask
 
-    def surprise(
-        self, targets: Sequence[Target], rows: Sequence[tuple[int, int, str]]
-    ) -> tuple[Tensor, Tensor]:
+    def surprise(self, targets: Sequence[Target], rows: Sequence[tuple[int, int, str]]) -> tuple[Tensor, Tensor]:
         """For rows of (target's position, side, inference): each one's negative log-likelihood and length."""
         encoded, mask = self.encode(targets)
         owners = torch.tensor([row[0] for row in rows], device=mask.device)

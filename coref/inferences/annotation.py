@@ -20,9 +20,7 @@ def add_inferences(documents: Sequence[Document], generator: Generator | str = "
     targets = [list(zip(each.events or (), targets_of(each), strict=True)) for each in documents]
     found = infer([target for own in targets for event, target in own if event.inferences is None], generator)
     return [
-        document.replace(
-            events=[event.replace(inferences=event.inferences or found[at]) for event, at in own]
-        )
+        document.replace(events=[event.replace(inferences=event.inferences or found[at]) for event, at in own])
         if own
         else document
         for document, own in zip(documents, targets, strict=True)
@@ -33,12 +31,8 @@ def infer(targets: Sequence[Target], generator: Generator) -> dict[Target, Infer
     store = Store(cache_root() / f"inferences-{STORE_VERSION}.sqlite") if generator.key else None
     keys = {target: digest(generator.key, *target) for target in targets}
     stored = store.get(keys.values()) if store else {}
-    found = {
-        target: Inferences.model_validate_json(stored[key]) for target, key in keys.items() if key in stored
-    }
-    missing = sorted(
-        (target for target in keys if target not in found), key=lambda target: len(target.context)
-    )
+    found = {target: Inferences.model_validate_json(stored[key]) for target, key in keys.items() if key in stored}
+    missing = sorted((target for target in keys if target not in found), key=lambda target: len(target.context))
     for batch in progress(chunked(missing, generator.batch_size), "inferring"):
         fresh = dict(zip(batch, generator(batch), strict=True))
         if store:

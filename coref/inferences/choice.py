@@ -15,9 +15,7 @@ def open_generator(name: str = "local", **server_options: Any) -> Generator:
     # Each kind has its own slow import.
     kind, _, argument = name.partition(":")
     if server_options and kind != "server":
-        raise InputError(
-            f"--{next(iter(server_options)).replace('_', '-')} is only for the generator server:MODEL"
-        )
+        raise InputError(f"--{next(iter(server_options)).replace('_', '-')} is only for the generator server:MODEL")
     if kind == "local":
         from coref.inferences.local import SHIPPED, LocalGenerator
 
@@ -36,6 +34,4 @@ def open_generator(name: str = "local", **server_options: Any) -> Generator:
         from coref.inferences.supplied import FileGenerator
 
         return FileGenerator(Path(argument))
-    raise InputError(
-        f"unknown generator {name!r}; take local, local:FOLDER, server:MODEL, comet:NAME or file:PATH"
-    )
+    raise InputError(f"unknown generator {name!r}; take local, local:FOLDER, server:MODEL, comet:NAME or file:PATH")

@@ -27,9 +27,7 @@ class CometGenerator:
     def __call__(self, targets: Sequence[Target]) -> list[Inferences]:
         contexts = list(dict.fromkeys(target.context for target in targets))
         sides = {side: self._beams(contexts, relation) for side, relation in RELATIONS.items()}
-        return [
-            Inferences(**{side: found[target.context] for side, found in sides.items()}) for target in targets
-        ]
+        return [Inferences(**{side: found[target.context] for side, found in sides.items()}) for target in targets]
 
     def _beams(self, contexts: list[str], relation: str) -> dict[str, list[str]]:
         prompts = [f"{context} {relation} [GEN]" for context in contexts]
@@ -45,7 +43,4 @@ class CometGenerator:
         )
         texts = self._tokenizer.batch_decode(sequences, skip_special_tokens=True)
         texts = ["" if text.strip().lower() == "none" else text for text in texts]
-        return {
-            context: distinct(texts[at * PER_SIDE : (at + 1) * PER_SIDE])
-            for at, context in enumerate(contexts)
-        }
+        return {context: distinct(texts[at * PER_SIDE : (at + 1) * PER_SIDE]) for at, context in enumerate(contexts)}

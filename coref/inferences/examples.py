@@ -34,9 +34,7 @@ class _Row(BaseModel):
         found = re.search(rf"(?<!\w){words}(?!\w)", self.context, re.IGNORECASE)
         if not words or not found:
             raise InputError(f"the event {self.event!r} is not in its context")
-        return Example(
-            Target.at(self.context, *found.span()), Inferences(before=self.before, after=self.after)
-        )
+        return Example(Target.at(self.context, *found.span()), Inferences(before=self.before, after=self.after))
 
 
 def read_examples(path: Path) -> list[Example]:

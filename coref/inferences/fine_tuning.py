@@ -14,9 +14,9 @@ from coref.inferences.examples import Example, read_examples
 from coref.inferences.public_data import SOURCES, STORY_TOPICS
 from eig.document import Inferences
 from eig.errors import InputError
+from eig.models.folder import save_model, trained_weights
 from eig.settings import Settings
 from eig.storage import write_json
-from eig.training.folder import save_model, trained_weights
 from eig.training.loop import fit
 from eig.training.run_folder import FORMAT_VERSION, METRICS, open_run
 from eig.training.task import FitConfig, Task, chunked
@@ -64,9 +64,7 @@ def _thinned(example: Example) -> Example:
     return Example(example.target, Inferences(before=before, after=after))
 
 
-def _surprise(
-    adapted: AdaptedModel, examples: Sequence[Example], swap: bool = False
-) -> tuple[Tensor, Tensor]:
+def _surprise(adapted: AdaptedModel, examples: Sequence[Example], swap: bool = False) -> tuple[Tensor, Tensor]:
     rows = [
         (at, side ^ swap, text)
         for at, (_, inferences) in enumerate(examples)
@@ -94,9 +92,7 @@ def held_out_checks(adapted: AdaptedModel, examples: Sequence[Example]) -> dict[
         (example, other)
         for example in examples
         if (
-            other := next(
-                (t for t, _ in examples if t.context == example.target.context and t != example.target), None
-            )
+            other := next((t for t, _ in examples if t.context == example.target.context and t != example.target), None)
         )
     ]
     if siblings:

@@ -11,9 +11,9 @@ from coref.inferences.generator import MAX_NEW_TOKENS, PER_SIDE, SIDES, TOP_P, T
 from coref.inferences.nucleus import sample
 from eig.document import Inferences
 from eig.errors import located
+from eig.models.folder import MANIFEST, load_weights, model_folder, read_manifest
 from eig.nn.hub import default_device
 from eig.storage import digest
-from eig.training.folder import MANIFEST, load_weights, model_folder, read_manifest
 
 SHIPPED = Path(__file__).parents[1] / "shipped" / "generator"
 ROUNDS = 3  # of sampling, to replace repeats
@@ -37,9 +37,7 @@ class LocalGenerator:
     def __init__(self, folder: str | Path = SHIPPED) -> None:
         self.key: str | None
         self._adapted, self.key = load_adapted(folder)
-        with warnings.catch_warnings(
-            action="ignore"
-        ):  # about tied embeddings, which the adapter leaves alone
+        with warnings.catch_warnings(action="ignore"):  # about tied embeddings, which the adapter leaves alone
             self._adapted.model = self._adapted.model.merge_and_unload()
 
     @torch.no_grad()

@@ -45,9 +45,7 @@ def sample(
     randomness: torch.Generator,
 ) -> Sequence[list[int]]:
     """``samples`` continuations of each row's decoder prefix, row after row. One that does not end is empty."""
-    output = model(
-        encoder_outputs=(encoded,), attention_mask=mask, decoder_input_ids=prefixes, use_cache=True
-    )
+    output = model(encoder_outputs=(encoded,), attention_mask=mask, decoder_input_ids=prefixes, use_cache=True)
     sequences: list[list[int]] = [[] for _ in range(len(prefixes) * samples)]
     active = torch.arange(len(sequences), device=mask.device)
     cache, cache_rows = output.past_key_values, active // samples

@@ -53,9 +53,7 @@ def _with_subject(tail: str) -> str:
 
 
 def _named(text: str, names: dict[str, str]) -> str:
-    text = re.sub(
-        r"\b(?:person ?)?([xyz])\b", lambda found: names[found[1].lower()], text, flags=re.IGNORECASE
-    )
+    text = re.sub(r"\b(?:person ?)?([xyz])\b", lambda found: names[found[1].lower()], text, flags=re.IGNORECASE)
     return text.replace("___", "something")
 
 
@@ -65,18 +63,14 @@ def torque() -> Iterator[Example]:
     for passage in json.loads(data).values():
         text = passage["passage"]
         spans = dict.fromkeys(passage["events"]["answer"]["indices"])
-        events = [
-            Event(start=start, end=end) for start, end in (span.strip("()").split(",") for span in spans)
-        ]
+        events = [Event(start=start, end=end) for start, end in (span.strip("()").split(",") for span in spans)]
         targets = dict(zip(spans, targets_of(Document(text=text, events=events)), strict=True))
         order = []
         for question, reply in passage["question_answer_pairs"].items():
             asked = re.fullmatch(
                 r"What (?:events? )?(?:happened|started|began|will happen) (before|after) (.*)", question
             )
-            named = [
-                each for each in targets.values() if asked and each.event in re.findall(r"\w+", asked[2])
-            ]
+            named = [each for each in targets.values() if asked and each.event in re.findall(r"\w+", asked[2])]
             if asked and len(named) == 1:
                 for other in filter(None, map(targets.get, reply["answer"]["indices"])):
                     order.append((other, named[0]) if asked[1] == "before" else (named[0], other))
@@ -87,13 +81,9 @@ def story_line() -> Iterator[Example]:
     """The XML's own plot and temporal links, never those extended along chains."""
     for document in read_event_story_line(extended=False)[0]:
         if document.topic in STORY_TOPICS:
-            targets = dict(
-                zip((event.id for event in document.events or ()), targets_of(document), strict=True)
-            )
+            targets = dict(zip((event.id for event in document.events or ()), targets_of(document), strict=True))
             links = [each for each in document.relations or () if each.type in (CAUSAL, BEFORE)]
-            yield from _from_order(
-                [(targets[e.source], targets[e.target]) for e in links if e.directed is not False]
-            )
+            yield from _from_order([(targets[e.source], targets[e.target]) for e in links if e.directed is not False])
 
 
 def _from_order(order: list[tuple[Target, Target]]) -> Iterator[Example]:

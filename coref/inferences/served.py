@@ -85,9 +85,7 @@ class ServedGenerator:
         if not text:
             raise InputError(f"{place}, the reply is empty")
         fields = parse_fields(text)
-        inferences = Inferences(
-            before=distinct(fields.get("before", [])), after=distinct(fields.get("after", []))
-        )
+        inferences = Inferences(before=distinct(fields.get("before", [])), after=distinct(fields.get("after", [])))
         if not inferences.before or not inferences.after:
             raise InputError(f"{place}, the reply lacks a Before: or an After: part: {text[:80]!r}")
         return inferences

@@ -22,9 +22,7 @@ class FileGenerator:
     def __call__(self, targets: Sequence[Target]) -> list[Inferences]:
         for target in targets:
             if _key(target) not in self._inferences:
-                raise InputError(
-                    f"{self._path}: no inferences for the event {target.event!r} in {target.context!r}"
-                )
+                raise InputError(f"{self._path}: no inferences for the event {target.event!r} in {target.context!r}")
         return [self._inferences[_key(target)] for target in targets]
 
 

@@ -48,9 +48,7 @@ def _ceafe(table: _Table) -> tuple[float, float]:
     order, total = component.argsort(), 0.0
     # Clusters that share nothing cannot compete, so each connected part is its own small assignment.
     for cells in np.split(order, np.flatnonzero(np.diff(component[order])) + 1) if len(order) else ():
-        rows, columns = (
-            np.unique(ends[cells], return_inverse=True)[1] for ends in (table.rows, table.columns)
-        )
+        rows, columns = (np.unique(ends[cells], return_inverse=True)[1] for ends in (table.rows, table.columns))
         part = np.zeros((rows.max() + 1, columns.max() + 1))
         part[rows, columns] = likeness[cells]
         total += part[linear_sum_assignment(part, maximize=True)].sum()
@@ -60,9 +58,7 @@ def _ceafe(table: _Table) -> tuple[float, float]:
 def _lea(table: _Table) -> tuple[float, float]:
     """A singleton's one link is to itself, and is found only by another singleton."""
     cells = zip(table.shared, table.row_sizes[table.rows], table.column_sizes[table.columns], strict=True)
-    found = sum(
-        size * comb(shared, 2) / comb(size, 2) if size > 1 else other == 1 for shared, size, other in cells
-    )
+    found = sum(size * comb(shared, 2) / comb(size, 2) if size > 1 else other == 1 for shared, size, other in cells)
     return found, table.row_sizes.sum()
 
 
@@ -88,9 +84,7 @@ def _cleaned(clusters: Clusters, side: str, keep_singletons: bool) -> list[list[
 
 def _table(gold: Clusters, output: Clusters) -> _Table:
     column = {mention: at for at, cluster in enumerate(output) for mention in cluster}
-    cells = [
-        (at, column[mention]) for at, cluster in enumerate(gold) for mention in cluster if mention in column
-    ]
+    cells = [(at, column[mention]) for at, cluster in enumerate(gold) for mention in cluster if mention in column]
     distinct, shared = np.unique(np.array(cells, dtype=int).reshape(-1, 2), axis=0, return_counts=True)
     gold_sizes, output_sizes = (np.array([len(each) for each in side], dtype=int) for side in (gold, output))
     return _Table(distinct[:, 0], distinct[:, 1], shared, gold_sizes, output_sizes)

@@ -19,8 +19,4 @@ def train(config: Config, out: str | os.PathLike[str], overrides: Iterable[str] 
     settings, place = read_config(config, overrides)
     with located(place):
         run = (GeneratorRun if settings.get("task") == "generator" else CorefRun).model_validate(settings)
-    return (
-        train_generator(run, Path(out))
-        if isinstance(run, GeneratorRun)
-        else train_coreference(run, Path(out))
-    )
+    return train_generator(run, Path(out)) if isinstance(run, GeneratorRun) else train_coreference(run, Path(out))

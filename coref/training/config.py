@@ -2,7 +2,7 @@
 
 from typing import Literal, Self
 
-from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from coref.resolver import MentionGraphConfig
 from coref.scorer import ScorerConfig
@@ -18,12 +18,15 @@ class CorefData(DataConfig):
         generator: Makes the inferences that the documents lack.
         shuffle_inferences: The control: each mention gets the inferences of another in its topic.
         within_stories: Train only on pairs whose documents are joined by some chain.
+        subgroups: Also train on each story alone, and on this many small samples of a topic's documents, so
+            that the model suits groups of any make-up.
         negatives: Draw this many negative pairs for each positive one, anew each epoch.
     """
 
     generator: str = "local"
     shuffle_inferences: bool = False
     within_stories: bool = False
+    subgroups: NonNegativeInt = 0
     negatives: PositiveFloat | None = None
 
 

@@ -1,7 +1,6 @@
 """A coreference run: one model for each seed."""
 
 import logging
-import random
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean, stdev
@@ -9,22 +8,20 @@ from typing import Any
 
 import torch
 
-from coref.grouping import group_documents
-from coref.inferences import add_inferences
 from coref.metrics import score_chains
 from coref.resolver import KIND, Resolver, ResolverSettings
 from coref.training.config import CorefRun
-from coref.training.task import CorefTask, Topic
-from eig.document import Document
+from coref.training.task import CorefTask
+from coref.training.topics import Topic, make_topics
 from eig.errors import InputError
 from eig.graph.edge_types import resolve
 from eig.io import read
+from eig.models.folder import save_model, trained_weights
 from eig.nn.eig_conv import edge_weights
 from eig.nn.encoder import TextEncoder
 from eig.nn.hub import default_device
 from eig.nn.reader import Reader
 from eig.training.data import contents, topics_of
-from eig.training.folder import save_model, trained_weights
 from eig.training.loop import fit
 from eig.training.run_folder import METRICS, PREDICTIONS, adopt_model, open_run, read_json, write_results
 
@@ -50,13 +47,13 @@ def train_coreference(config: CorefRun, folder: Path) -> dict[str, Any]:
     with open_run(folder, config, contents(documents)):
         if (folder / METRICS).exists():
             return read_json(folder / METRICS)
-        topics = [_topics(part, config, Resolver(settings), reader) for part in parts]
+        topics = [
+            make_topics(part, config.data, Resolver(settings), reader, training=not at) for at, part in enumerate(parts)
+        ]
         if config.seeds == 1:
             return _train_seed(config, settings, topics, config.seed, folder)
         places = {seed: folder / f"seed-{seed}" for seed in range(config.seed, config.seed + config.seeds)}
-        results = {
-            place: _train_seed(config, settings, topics, seed, place) for seed, place in places.items()
-        }
+        results = {place: _train_seed(config, settings, topics, seed, place) for seed, place in places.items()}
         best = max(results, key=lambda place: results[place]["dev_f1"])
         adopt_model(best, folder)
         spread = {}
@@ -64,30 +61,6 @@ def train_coreference(config: CorefRun, folder: Path) -> dict[str, Any]:
             each = [result[level]["conll_f1"] for result in results.values()]
             spread[level] = {"conll_f1": each, "mean": fmean(each), "deviation": stdev(each)}
         return write_results(folder, read(best / PREDICTIONS), results[best] | {"seeds": spread})
-
-
-def _topics(documents: list[Document], config: CorefRun, resolver: Resolver, reader: Reader) -> list[Topic]:
-    if resolver.needs_inferences:
-        documents = add_inferences(documents, config.data.generator)
-    topics = []
-    for members in group_documents(documents):
-        own = [documents[at] for at in members]
-        if any(document.events for document in own):
-            own = _with_others_inferences(own) if config.data.shuffle_inferences else own
-            topics.append(Topic(own, resolver.group(own, reader(own), reader)))
-    return topics
-
-
-def _with_others_inferences(documents: list[Document]) -> list[Document]:
-    """Inferences passed on around a random circle of the mentions, so that none keeps its own."""
-    inferences = [event.inferences for document in documents for event in document.events or ()]
-    circle = random.Random(0).sample(range(len(inferences)), len(inferences))
-    giver = dict(zip(circle, circle[1:] + circle[:1], strict=True))
-    given = (inferences[giver[at]] for at in range(len(inferences)))
-    return [
-        each.replace(events=[event.replace(inferences=next(given)) for event in each.events or ()])
-        for each in documents
-    ]
 
 
 def _train_seed(

@@ -2,43 +2,32 @@
 
 import random
 from collections.abc import Sequence
-from typing import NamedTuple
 
-import networkx
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from coref.group import Group
 from coref.linkage import cut
 from coref.metrics import score_chains
 from coref.resolver import Resolver, name_chains
 from coref.training.config import CorefData
+from coref.training.topics import Topic, story_numbers
 from eig.document import Document
 from eig.training.task import Task
 
 THRESHOLDS = (0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6, 0.7)
 
 
-class Topic(NamedTuple):
-    documents: list[Document]
-    group: Group
-
-
 class CorefTask(Task):
-    def __init__(
-        self, resolver: Resolver, train: Sequence[Topic], dev: Sequence[Topic], config: CorefData
-    ) -> None:
+    def __init__(self, resolver: Resolver, train: Sequence[Topic], dev: Sequence[Topic], config: CorefData) -> None:
         super().__init__()
         self.resolver, self.topics, self.dev, self.config = resolver, train, dev, config
-        self._usable = [_usable_pairs(topic.group, config.within_stories) for topic in train]
+        self._usable = [_usable_pairs(topic, config.within_stories) for topic in train]
 
     def batches(self, size: int, shuffler: random.Random) -> list[tuple[int, Tensor]]:
         batches = []
         for at, (positive, negative) in enumerate(self._usable):
-            drawn = (
-                len(negative) if self.config.negatives is None else int(self.config.negatives * len(positive))
-            )
+            drawn = len(negative) if self.config.negatives is None else int(self.config.negatives * len(positive))
             pairs = positive + shuffler.sample(negative, min(drawn, len(negative)))
             shuffler.shuffle(pairs)
             count = min(len(pairs), 1) if self.resolver.scorer.convs else -(-len(pairs) // size)
@@ -73,14 +62,12 @@ class CorefTask(Task):
         return found
 
 
-def _usable_pairs(group: Group, within_stories: bool) -> tuple[list[int], list[int]]:
+def _usable_pairs(topic: Topic, within_stories: bool) -> tuple[list[int], list[int]]:
     """The positions of the positive and of the negative pairs to train on."""
-    positive = group.graph["pair"].y == 1
+    graph = topic.group.graph
+    positive = graph["pair"].y == 1
     negative = ~positive
     if within_stories:
-        owners = group.graph["event"].document[group.graph["pair"].events]
-        story = torch.arange(int(group.graph["event"].document.max()) + 1)
-        for members in networkx.connected_components(networkx.Graph(owners[positive].tolist())):
-            story[list(members)] = min(members)
-        negative &= story[owners[:, 0]] == story[owners[:, 1]]
+        stories = torch.tensor(story_numbers(topic.documents))[graph["event"].document[graph["pair"].events]]
+        negative &= stories[:, 0] == stories[:, 1]
     return positive.nonzero().flatten().tolist(), negative.nonzero().flatten().tolist()

@@ -14,9 +14,7 @@ from eig.errors import InputError
 
 BAD_INPUT = 2
 
-app = typer.Typer(
-    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
-)
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (predict.predict, why.why, train.train, score.score, convert.convert, compare.compare):
     app.command()(command)
 app.add_typer(coref.app, name="coref")
@@ -30,9 +28,7 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback()
 def _root(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
-    ] = False,
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
     """Find which events in a text cause which, and which mentions are the same event."""
 

@@ -65,8 +65,7 @@ def compare(
             f"{100 * row['f1']:.1f} ± {100 * row['interval']:.1f}",
             f"{100 * row['gain']:+.1f} ± {100 * row['gain_interval']:.1f}",
             ", ".join(
-                f"{name} {'/'.join(f'{w:+.2f}' for w in layers)}"
-                for name, layers in row["edge_weights"].items()
+                f"{name} {'/'.join(f'{w:+.2f}' for w in layers)}" for name, layers in row["edge_weights"].items()
             ),
             ", ".join(row["gold_inputs"]),
         )

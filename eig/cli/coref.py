@@ -24,16 +24,10 @@ class Singletons(StrEnum):
 @app.command()
 def predict(
     sources: options.Sources,
-    model: Annotated[
-        Path | None, Option(help="A coreference model's folder, in place of the shipped one.")
-    ] = None,
+    model: Annotated[Path | None, Option(help="A coreference model's folder, in place of the shipped one.")] = None,
     out: options.Out = None,
-    format: Annotated[
-        str | None, Option(help="jsonl, conll, maven or brat. By default, the suffix of --out.")
-    ] = None,
-    threshold: Annotated[
-        float | None, Option(min=0, max=1, help="Merge clusters from this mean score up.")
-    ] = None,
+    format: Annotated[str | None, Option(help="jsonl, conll, maven or brat. By default, the suffix of --out.")] = None,
+    threshold: Annotated[float | None, Option(min=0, max=1, help="Merge clusters from this mean score up.")] = None,
     ignore_topics: Annotated[
         bool, Option("--ignore-topics", help="Group documents by likeness even if they have topics.")
     ] = False,
@@ -44,9 +38,7 @@ def predict(
 ) -> None:
     """Cluster marked events across documents. The predicted chains replace any that the input has."""
     output, unreadable = Output(out, format), Unreadable()
-    documents = load(
-        *sources, format=input_format, encoding=encoding, skip=[out] if out else [], on_error=unreadable
-    )
+    documents = load(*sources, format=input_format, encoding=encoding, skip=[out] if out else [], on_error=unreadable)
 
     from coref.resolver import Resolver
 
@@ -61,24 +53,12 @@ def predict(
 def infer(
     sources: options.Sources,
     out: options.Out = None,
-    generator: Annotated[
-        str, Option(help="local, local:FOLDER, server:MODEL, comet:NAME or file:PATH.")
-    ] = "local",
-    url: Annotated[
-        str | None, Option(help="A server's base address, such as http://localhost:8080/v1.")
-    ] = None,
-    examples: Annotated[
-        Path | None, Option(help="Your own shots for a server, in the paper's format.")
-    ] = None,
-    max_tokens: Annotated[
-        int | None, Option(min=1, help="The longest reply from a server; 150 by default.")
-    ] = None,
-    timeout: Annotated[
-        float | None, Option(min=0, help="Seconds to wait for a server; 120 by default.")
-    ] = None,
-    retries: Annotated[
-        int | None, Option(min=0, help="Further tries of a failed request; 2 by default.")
-    ] = None,
+    generator: Annotated[str, Option(help="local, local:FOLDER, server:MODEL, comet:NAME or file:PATH.")] = "local",
+    url: Annotated[str | None, Option(help="A server's base address, such as http://localhost:8080/v1.")] = None,
+    examples: Annotated[Path | None, Option(help="Your own shots for a server, in the paper's format.")] = None,
+    max_tokens: Annotated[int | None, Option(min=1, help="The longest reply from a server; 150 by default.")] = None,
+    timeout: Annotated[float | None, Option(min=0, help="Seconds to wait for a server; 120 by default.")] = None,
+    retries: Annotated[int | None, Option(min=0, help="Further tries of a failed request; 2 by default.")] = None,
     input_format: options.InputFormat = None,
     encoding: options.Encoding = "utf-8",
 ) -> None:
@@ -115,9 +95,7 @@ def score(
     gold: options.Gold,
     predicted: options.Predicted,
     as_json: options.AsJson = False,
-    singletons: Annotated[
-        Singletons, Option(case_sensitive=False, help="Chains of one mention.")
-    ] = Singletons.DROP,
+    singletons: Annotated[Singletons, Option(case_sensitive=False, help="Chains of one mention.")] = Singletons.DROP,
     by_topic: Annotated[
         bool, Option("--by-topic", help="Average over topics, or CoNLL documents, in place of pooling.")
     ] = False,
@@ -128,9 +106,7 @@ def score(
     from coref.metrics.clusters import score_clusters
 
     keep = singletons == Singletons.KEEP
-    if (is_conll := conll.is_conll(Path(gold))) != conll.is_conll(Path(predicted)) and Path(
-        predicted
-    ).exists():
+    if (is_conll := conll.is_conll(Path(gold))) != conll.is_conll(Path(predicted)) and Path(predicted).exists():
         raise InputError(
             f"only one of {gold} and {predicted} is a CoNLL file; `eig convert --format conll` makes the other"
         )
@@ -142,9 +118,7 @@ def score(
         references, outputs = load(gold), load(predicted)
         with located(f"{predicted} against {gold}"):
             scores = score_chains(references, outputs, keep_singletons=keep, by_topic=by_topic)
-    setting = (
-        f"singletons {'kept' if keep else 'dropped'}, {'averaged over topics' if by_topic else 'pooled'}"
-    )
+    setting = f"singletons {'kept' if keep else 'dropped'}, {'averaged over topics' if by_topic else 'pooled'}"
     if as_json:
         print(json.dumps(scores | {"singletons": singletons, "by_topic": by_topic}))
     else:

@@ -10,9 +10,7 @@ Sources = Annotated[
 ]
 Gold = Annotated[str, Argument(help="The gold documents: a path, or a corpus's name.")]
 Predicted = Annotated[str, Argument(help="The predicted documents.")]
-Out = Annotated[
-    Path | None, Option(help="Where to write. Without it, a terminal gets a table and a pipe gets JSONL.")
-]
+Out = Annotated[Path | None, Option(help="Where to write. Without it, a terminal gets a table and a pipe gets JSONL.")]
 Format = Annotated[
     str | None, Option(help="jsonl, csv, graphml, html, maven or brat. By default, the suffix of --out.")
 ]

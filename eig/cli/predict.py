@@ -15,9 +15,7 @@ SLIDER_FLOOR = 0.6  # a report also holds links down to this share of the thresh
 
 def predict(
     sources: options.Sources,
-    model: Annotated[
-        Path | None, Option(help="A causal model's folder, in place of the shipped one.")
-    ] = None,
+    model: Annotated[Path | None, Option(help="A causal model's folder, in place of the shipped one.")] = None,
     out: options.Out = None,
     format: options.Format = None,
     threshold: Annotated[

@@ -17,9 +17,7 @@ def plain(text: object) -> str:
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None) -> None:
-    table = Table(
-        box=box.SIMPLE_HEAD, title=title and Text(plain(title)), title_justify="left", pad_edge=False
-    )
+    table = Table(box=box.SIMPLE_HEAD, title=title and Text(plain(title)), title_justify="left", pad_edge=False)
     for header in headers:
         table.add_column(header, overflow="fold")
     for row in rows:

@@ -42,9 +42,7 @@ def _print(answer: "Answer") -> None:
             print(f"  {heading}")
         for path in paths:
             print(f"    {path.score:.2f}  {plain(' → '.join(path.labels))}")
-            for document, sentence in dict.fromkeys(
-                (e.document, text) for e in path.evidence for text in e.sentences
-            ):
+            for document, sentence in dict.fromkeys((e.document, text) for e in path.evidence for text in e.sentences):
                 print(f"            {plain(document)}: {plain(sentence)}")
     print()
 

@@ -7,12 +7,12 @@ from typing import Any, Literal
 
 from eig.datasets.archive import Archive
 from eig.datasets.document_dataset import DocumentDataset, Root
-from eig.text import natural_order
 from eig.document import Document, by_topic
 from eig.errors import InputError
 from eig.graph.mentions import MentionGraphBuilder
 from eig.io.cat import CatFile, parse_cat
 from eig.io.decoding import parse_xml
+from eig.text import natural_order
 
 ARCHIVE = Archive(
     "tommasoc80/EventStoryLine",
@@ -71,14 +71,10 @@ class ECBPlus(DocumentDataset):
         options: As for :class:`DocumentDataset`. ``builder`` takes a topic's documents.
     """
 
-    def __init__(
-        self, root: Root, split: Literal["train", "dev", "test"] | None = None, **options: Any
-    ) -> None:
+    def __init__(self, root: Root, split: Literal["train", "dev", "test"] | None = None, **options: Any) -> None:
         if split not in ("train", "dev", "test", None):
             raise InputError(f"ECB+ has the splits train, dev and test, not {split!r}")
-        documents = [
-            each for each in read_ecb_plus(Path(root, "raw")) if split in (None, split_of(each.topic))
-        ]
+        documents = [each for each in read_ecb_plus(Path(root, "raw")) if split in (None, split_of(each.topic))]
         super().__init__(root, documents, **{"builder": MentionGraphBuilder(), **options})
 
     @property

@@ -9,11 +9,11 @@ from typing import Any, Literal
 from eig.datasets import ecb_plus
 from eig.datasets.document_dataset import DocumentDataset, Root
 from eig.datasets.splits import Fold, Protocol, cross_validation
-from eig.text import natural_order
 from eig.document import Document, Relation
 from eig.errors import InputError
 from eig.io.cat import CatFile
 from eig.io.timelinks import plot_relation
+from eig.text import natural_order
 
 logger = logging.getLogger(__name__)
 

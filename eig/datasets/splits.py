@@ -41,9 +41,7 @@ def cross_validation(
         unit = "documents" if protocol == "shared-topics" else "topics"
         raise InputError(f"{len(units)} {unit} cannot make {count} folds with a train, a dev and a test part")
     parts = [
-        sorted(
-            at for unit in units[len(units) * part // count : len(units) * (part + 1) // count] for at in unit
-        )
+        sorted(at for unit in units[len(units) * part // count : len(units) * (part + 1) // count] for at in unit)
         for part in range(count)
     ]
     folds = []

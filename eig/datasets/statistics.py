@@ -19,9 +19,7 @@ def statistics(documents: Sequence[Document]) -> dict[str, int]:
         for first, second in {frozenset((link.source, link.target)) for link in document.links}:
             counts["links_within" if sentence[first] == sentence[second] else "links_across"] += 1
             counts["coreferent_links"] += chain[first] == chain[second]
-        arrows = {
-            (chain[link.source], chain[link.target]) for link in document.links if link.directed is not False
-        }
+        arrows = {(chain[link.source], chain[link.target]) for link in document.links if link.directed is not False}
         counts["two_way_chain_links"] += sum(a != b and (b, a) in arrows for a, b in arrows) // 2
     return {
         "documents": len(documents),

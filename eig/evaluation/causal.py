@@ -36,10 +36,7 @@ def count_links(gold: Document, predicted: Document, *, directed: bool = False) 
     counts = {}
     for scope in ("intra", "inter"):
         sizes = (
-            sum(
-                (bisect_right(starts, a[0]) == bisect_right(starts, b[0])) == (scope == "intra")
-                for a, b in links
-            )
+            sum((bisect_right(starts, a[0]) == bisect_right(starts, b[0])) == (scope == "intra") for a, b in links)
             for links in (right, found, wanted)
         )
         counts[scope] = Counts(*sizes)
@@ -51,13 +48,9 @@ def _agrees(link: Link, gold_arrows: set[Link], arrows: set[Link]) -> bool:
     return not wanted or (bool(found) and found <= wanted)
 
 
-def pooled_scores(
-    pairs: Iterable[tuple[Document, Document]], *, directed: bool = False
-) -> dict[str, dict[str, float]]:
+def pooled_scores(pairs: Iterable[tuple[Document, Document]], *, directed: bool = False) -> dict[str, dict[str, float]]:
     counts = [count_links(gold, predicted, directed=directed) for gold, predicted in pairs]
-    return {
-        scope: sum((each[scope] for each in counts), Counts()).scores() for scope in ("intra", "inter", "all")
-    }
+    return {scope: sum((each[scope] for each in counts), Counts()).scores() for scope in ("intra", "inter", "all")}
 
 
 def score_links(
@@ -78,11 +71,7 @@ def score_events(pairs: Iterable[tuple[Document, Document]], *, central: bool = 
     for gold, predicted in pairs:
         judged = is_annotated(gold)
         wanted, found = (
-            {
-                (e.start, e.end)
-                for e in document.events or ()
-                if judged(e.start) and (e.central or not central)
-            }
+            {(e.start, e.end) for e in document.events or () if judged(e.start) and (e.central or not central)}
             for document in (gold, predicted)
         )
         total += Counts.of(wanted, found)

@@ -16,8 +16,7 @@ def mean_edge_weights(runs: Sequence[Mapping[str, Any]]) -> dict[str, list[float
     """Each edge type's weight in each layer, averaged over runs."""
     weights = [run["edge_weights"] for run in runs]
     return {
-        name: [fmean(layer) for layer in zip(*(each[name] for each in weights), strict=True)]
-        for name in weights[0]
+        name: [fmean(layer) for layer in zip(*(each[name] for each in weights), strict=True)] for name in weights[0]
     }
 
 

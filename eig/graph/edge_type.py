@@ -89,13 +89,7 @@ class StructuralEdgeType(EdgeType):
 
 def weight_names(edge_types: Sequence[EdgeType]) -> tuple[list[str], list[int], list[int]]:
     """The names of a layer's weights, and for each the weight that its edges take at a central event and elsewhere."""
-    splits = {
-        each.name: each.split for each in edge_types if isinstance(each, StructuralEdgeType) and each.split
-    }
-    names = list(
-        dict.fromkeys([*(each.name for each in edge_types), *(split[0] for split in splits.values())])
-    )
-    central, other = (
-        [names.index(splits.get(name, (name, name))[side]) for name in names] for side in (0, 1)
-    )
+    splits = {each.name: each.split for each in edge_types if isinstance(each, StructuralEdgeType) and each.split}
+    names = list(dict.fromkeys([*(each.name for each in edge_types), *(split[0] for split in splits.values())]))
+    central, other = ([names.index(splits.get(name, (name, name))[side]) for name in names] for side in (0, 1))
     return names, central, other

@@ -62,9 +62,7 @@ def _inference_overlap(documents: list[Document]) -> Tensor:
     texts = []
     for event in _events(documents):
         if event.inferences is None:
-            raise InputError(
-                "edge type 'inference_overlap' needs inferences; add them with `eig coref infer`"
-            )
+            raise InputError("edge type 'inference_overlap' needs inferences; add them with `eig coref infer`")
         texts.append(" ".join(event.inferences.before + event.inferences.after))
     if not texts:
         return torch.empty(0)
@@ -77,12 +75,8 @@ BUILT_IN = {
     edge_type.name: edge_type
     for edge_type in (
         StructuralEdgeType("E1", "pair", "pair", _shared_event),
-        StructuralEdgeType(
-            "E21", "event", "pair", partial(_membership, central=True), ("E21", "E22"), reverse=True
-        ),
-        StructuralEdgeType(
-            "E22", "event", "pair", partial(_membership, central=False), ("E21", "E22"), reverse=True
-        ),
+        StructuralEdgeType("E21", "event", "pair", partial(_membership, central=True), ("E21", "E22"), reverse=True),
+        StructuralEdgeType("E22", "event", "pair", partial(_membership, central=False), ("E21", "E22"), reverse=True),
         StructuralEdgeType("E3", "event", "event", _same_chain, ("E3_central", "E3")),
         EdgeType("same_sentence", "event", "event", _same_sentence),
         EdgeType("adjacent_sentence", "event", "event", _adjacent_sentence),

@@ -28,17 +28,12 @@ class MentionGraphBuilder:
     def __init__(self, edge_types: Iterable[EdgeType | str] = MENTION_EDGES) -> None:
         self.edge_types = resolve(edge_types)
 
-    def __call__(
-        self, documents: Sequence[Document], *, pairs: Tensor | None = None, e1: bool = True
-    ) -> HeteroData:
+    def __call__(self, documents: Sequence[Document], *, pairs: Tensor | None = None, e1: bool = True) -> HeteroData:
         """The graph over ``pairs``, a ``[P, 2]`` tensor, or over all pairs."""
         sizes = [len(document.events or ()) for document in documents]
         if pairs is None:
             pairs = torch.triu_indices(sum(sizes), sum(sizes), 1).T.contiguous()
-        hidden = [
-            without_labels(each).with_chains([None] * size)
-            for each, size in zip(documents, sizes, strict=True)
-        ]
+        hidden = [without_labels(each).with_chains([None] * size) for each, size in zip(documents, sizes, strict=True)]
         graph = assemble(Nodes(hidden, pairs, torch.zeros(sum(sizes), dtype=torch.bool)), self.edge_types)
         graph["event"].document = torch.repeat_interleave(torch.tensor(sizes, dtype=torch.long))
         chain = first_alike(event.chain for document in documents for event in document.events or ())

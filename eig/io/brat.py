@@ -41,9 +41,7 @@ def is_companion(file: Path) -> bool:
 def read_brat(path: Path, name: str, encoding: str) -> Document:
     """Events are the triggers of ``E`` lines and the spans typed ``Event``; where there are none, all spans."""
     lines = dict(
-        enumerate(
-            read_text(path.with_suffix(".ann") if path.suffix == ".txt" else path, encoding).split("\n"), 1
-        )
+        enumerate(read_text(path.with_suffix(".ann") if path.suffix == ".txt" else path, encoding).split("\n"), 1)
     )
     for number, line in lines.items():
         pattern = {"T": _SPAN, "E": _TRIGGER, "R": _RELATION, "*": _SAME}.get(line.strip()[:1])
@@ -51,9 +49,7 @@ def read_brat(path: Path, name: str, encoding: str) -> Document:
             raise InputError(f"{path}:{number}: not a brat annotation")
 
     def rows(pattern: re.Pattern[str]) -> dict[int, tuple[str, ...]]:
-        return {
-            at: found.groups("") for at, line in lines.items() if (found := pattern.fullmatch(line.strip()))
-        }
+        return {at: found.groups("") for at, line in lines.items() if (found := pattern.fullmatch(line.strip()))}
 
     spans, alias = rows(_SPAN), {row[0]: row[1] for row in rows(_TRIGGER).values()}
     marked = {at: row for at, row in spans.items() if row[0] in alias.values() or row[1].lower() == "event"}
@@ -86,15 +82,12 @@ def read_brat(path: Path, name: str, encoding: str) -> Document:
                     directed=directed,
                 )
             )
-    chains = {
-        event: f"{name}:{min(group)}" for group in networkx.connected_components(same) for event in group
-    }
+    chains = {event: f"{name}:{min(group)}" for group in networkx.connected_components(same) for event in group}
     chains |= {alias.get(event, ""): unquote(chain) for event, chain in rows(_CHAIN).values()}
     central = {alias.get(event) for (event,) in rows(_CENTRAL).values()}
     with located(path):
         listed = [
-            each.replace(chain=chains.get(each.id), central=each.id in central or None)
-            for each in events.values()
+            each.replace(chain=chains.get(each.id), central=each.id in central or None) for each in events.values()
         ]
         return Document(id=name, text=text, events=listed, relations=relations)
 
@@ -143,9 +136,7 @@ def write_brat(documents: Iterable[Document], folder: Path) -> None:
 
 
 def _label(relation: Relation) -> str:
-    return (re.sub(r"\W", "_", relation.type).capitalize() or "Related") + _UNDIRECTED * (
-        relation.directed is False
-    )
+    return (re.sub(r"\W", "_", relation.type).capitalize() or "Related") + _UNDIRECTED * (relation.directed is False)
 
 
 def _lines(document: Document) -> Iterator[str]:

@@ -41,18 +41,14 @@ def parse_cat(root: Any, place: str, *, skip_url: bool = False) -> CatFile:
         name = PurePath(place).name.split(".xml")[0]
         events, event_at = _events(root, span_of, _chains(root, name))
         relations, dangling = _relations(root, {event.id for event in events})
-        document = Document(
-            id=name, text=layout.text, sentences=layout.sentences, events=events, relations=relations
-        )
+        document = Document(id=name, text=layout.text, sentences=layout.sentences, events=events, relations=relations)
     return CatFile(document, event_at, [row[0].get("sentence") for row in sentences], dangling)
 
 
 def cat_document(root: Any, place: str) -> Document:
     file = parse_cat(root, place)
     if file.dangling_links:
-        logger.warning(
-            "%s: dropped %d causal link(s) with an end that is no event", place, file.dangling_links
-        )
+        logger.warning("%s: dropped %d causal link(s) with an end that is no event", place, file.dangling_links)
     return file.document
 
 
@@ -109,9 +105,7 @@ def _joined(tokens: list[Span]) -> list[Span]:
 def _relations(root: Any, events: set[str]) -> tuple[list[Relation], int]:
     relations, dangling = [], 0
     for link in root.iter("PLOT_LINK", "CLINK", "TLINK"):
-        source, target = (
-            "" if end is None else _id(end) for end in (link.find("source"), link.find("target"))
-        )
+        source, target = ("" if end is None else _id(end) for end in (link.find("source"), link.find("target")))
         if source == target or not {source, target} <= events:
             dangling += link.tag != "TLINK"
         elif link.tag == "CLINK":

@@ -27,9 +27,7 @@ def decode(data: bytes, place: object, encoding: str = DEFAULT_ENCODING) -> str:
         raise InputError(f"--encoding: {encoding!r} is not a known encoding") from None
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(
-            f"{place}:{line}: not {error.encoding} text; name its encoding with --encoding"
-        ) from None
+        raise InputError(f"{place}:{line}: not {error.encoding} text; name its encoding with --encoding") from None
     if "\0" in text:
         raise InputError(f"{place}: holds NUL bytes; if it is text, name its encoding with --encoding")
     return text.removeprefix("\ufeff")
@@ -45,9 +43,7 @@ def read_text(path: Path, encoding: str = DEFAULT_ENCODING) -> str:
 
 def parse_xml(data: bytes, place: object) -> Any:
     """The root element. External entities and DTDs are never loaded."""
-    parser = etree.XMLParser(
-        resolve_entities="internal", no_network=True, remove_comments=True, remove_pis=True
-    )
+    parser = etree.XMLParser(resolve_entities="internal", no_network=True, remove_comments=True, remove_pis=True)
     try:
         return etree.fromstring(data.lstrip(b" \t\r\n"), parser)
     except etree.XMLSyntaxError as error:

@@ -64,19 +64,13 @@ def parse_maven(text: str, place: str) -> Iterator[Document]:
 def _document(line: _Line) -> Document:
     layout = lay_out(line.tokens)
     events = [_event(mention, layout, None, mention.type) for mention in line.event_mentions]
-    events += [
-        _event(m, layout, f"{line.id}:{each.id}", each.type)
-        for each in line.events or ()
-        for m in each.mention
-    ]
+    events += [_event(m, layout, f"{line.id}:{each.id}", each.type) for each in line.events or () for m in each.mention]
     mentions = {each.id: [mention.id for mention in each.mention] for each in line.events or ()}
     causal = [ends for links in line.causal_relations.values() for ends in links]
     if unknown := [end for ends in causal for end in ends if end not in mentions]:
         raise InputError(f"a causal relation names the event {unknown[0]!r}, which does not exist")
     typed = [(CAUSAL, causal), ("subevent", line.subevent_relations)]
-    typed += [
-        (BEFORE if label == "BEFORE" else OVERLAP, links) for label, links in line.temporal_relations.items()
-    ]
+    typed += [(BEFORE if label == "BEFORE" else OVERLAP, links) for label, links in line.temporal_relations.items()]
     relations = [
         Relation(type=kind, source=source, target=target)
         for kind, links in typed
@@ -97,12 +91,8 @@ def _document(line: _Line) -> Document:
 
 def _event(mention: _Mention, layout: Layout, chain: str | None, kind: str | None) -> Event:
     first, stop = mention.offset
-    if not (
-        0 <= mention.sent_id < len(layout.tokens) and 0 <= first < stop <= len(layout.tokens[mention.sent_id])
-    ):
-        raise InputError(
-            f"mention {mention.id!r}: sentence {mention.sent_id} has no tokens {first} to {stop}"
-        )
+    if not (0 <= mention.sent_id < len(layout.tokens) and 0 <= first < stop <= len(layout.tokens[mention.sent_id])):
+        raise InputError(f"mention {mention.id!r}: sentence {mention.sent_id} has no tokens {first} to {stop}")
     tokens = layout.tokens[mention.sent_id]
     return Event(id=mention.id, start=tokens[first][0], end=tokens[stop - 1][1], chain=chain, kind=kind)
 

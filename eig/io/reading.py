@@ -49,11 +49,7 @@ def read(
     ids: set[str] = set()
     for path in map(Path, paths):
         for file in _files(path, format, skip):
-            short = (
-                "stdin"
-                if file == STANDARD_INPUT
-                else re.sub(r"(\.xml)*(\.\w+)?$", "", _inner(file, path), count=1)
-            )
+            short = "stdin" if file == STANDARD_INPUT else re.sub(r"(\.xml)*(\.\w+)?$", "", _inner(file, path), count=1)
             name = file.as_posix() if short in names else short
             names.add(name)
             try:
@@ -108,11 +104,7 @@ def _read_file(file: Path, name: str, format: str | None, encoding: str, text_co
     if kind in ("xml", "cat", "timeml"):
         root = parse_xml(data, place)
         is_timeml = kind == "timeml" or (kind == "xml" and root.tag == "TimeML")
-        return [
-            (timeml.parse_timeml(root, place) if is_timeml else cat.cat_document(root, place)).replace(
-                id=name
-            )
-        ]
+        return [(timeml.parse_timeml(root, place) if is_timeml else cat.cat_document(root, place)).replace(id=name)]
     text = unix_lines(decode(data, place, encoding))
     if kind in ("csv", "tsv"):
         return list(table.parse_table(text, place, name, text_column, "\t" if kind == "tsv" else ","))

@@ -22,9 +22,7 @@ def parse_table(text: str, place: str, name: str, text_column: str, separator: s
     csv.field_size_limit(MAX_FILE_BYTES)
     lines = text.split("\n", HEADER_LINES)
     skipped, separator = _find_header(lines[:HEADER_LINES], text_column, separator, place)
-    rows = csv.reader(
-        io.StringIO("\n".join(lines[skipped:])), delimiter=separator, skipinitialspace=True, strict=True
-    )
+    rows = csv.reader(io.StringIO("\n".join(lines[skipped:])), delimiter=separator, skipinitialspace=True, strict=True)
     number, line = 0, skipped + 1
     try:
         header = [_field(cell, text_column) for cell in next(rows)]
@@ -39,9 +37,7 @@ def parse_table(text: str, place: str, name: str, text_column: str, separator: s
                 yield document
             line = skipped + rows.line_num + 1
     except csv.Error as error:
-        raise InputError(
-            f"{place}:{line}: broken quoting ({error}); a quote within a cell is written twice"
-        ) from None
+        raise InputError(f"{place}:{line}: broken quoting ({error}); a quote within a cell is written twice") from None
 
 
 def _find_header(lines: list[str], text_column: str, usual: str, place: str) -> tuple[int, str]:
@@ -65,9 +61,7 @@ def _field(header: str, text_column: str) -> str:
 def _document(header: list[str], row: list[str], separator: str, default_id: str) -> Document:
     named = max(at for at, field in enumerate(header) if field) + 1
     if any(cell.strip() for cell in row[named:]):
-        raise InputError(
-            f"more cells than the header has; put a text that holds {separator!r} in double quotes"
-        )
+        raise InputError(f"more cells than the header has; put a text that holds {separator!r} in double quotes")
     if len(row) <= header.index("text"):
         raise InputError("the row ends before its text column")
     fields = {field: cell.strip() for field, cell in zip(header, row, strict=False) if field}
@@ -79,9 +73,7 @@ def _document(header: list[str], row: list[str], separator: str, default_id: str
 def link_rows(document: Document) -> Iterator[list[object]]:
     """The cells of :data:`LINK_COLUMNS` for each causal link."""
     events = {event.id: event for event in document.events or ()}
-    sentences = {
-        name: document.text[a:b] for name, (a, b) in zip(events, event_sentences(document), strict=True)
-    }
+    sentences = {name: document.text[a:b] for name, (a, b) in zip(events, event_sentences(document), strict=True)}
     for link in document.links:
         cause, effect = events[link.source], events[link.target]
         yield [

@@ -22,9 +22,7 @@ def parse_timeml(root: Any, place: str) -> Document:
         known |= {each.get("eiid"): known.get(each.get("eventID"), "") for each in root.iter("MAKEINSTANCE")}
         relations = []
         for link in root.iter("CLINK", "TLINK"):
-            source, target = (
-                known.get(link.get(end)) for end in ("eventInstanceID", "relatedToEventInstance")
-            )
+            source, target = (known.get(link.get(end)) for end in ("eventInstanceID", "relatedToEventInstance"))
             if source and target and source != target:
                 causal = link.tag == "CLINK"
                 relations.append(
@@ -33,9 +31,7 @@ def parse_timeml(root: Any, place: str) -> Document:
                     else temporal_relation(source, target, link.get("relType", ""))
                 )
             elif link.tag == "CLINK":
-                logger.warning(
-                    "%s:%d: dropped a causal link with an end that is no event", place, link.sourceline
-                )
+                logger.warning("%s:%d: dropped a causal link with an end that is no event", place, link.sourceline)
         return Document(text=text, events=events, relations=relations)
 
 
@@ -45,7 +41,5 @@ def _walk(element: Any, text: str, events: list[Event]) -> str:
         text = _walk(child, text, events) + (child.tail or "")
     if element.tag == "EVENT" and (words := text[start:].strip()):
         start = text.index(words, start)
-        events.append(
-            Event(id=element.get("eid", ""), start=start, end=start + len(words), kind=element.get("class"))
-        )
+        events.append(Event(id=element.get("eid", ""), start=start, end=start + len(words), kind=element.get("class")))
     return text

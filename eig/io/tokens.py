@@ -23,11 +23,7 @@ def lay_out(sentences: Iterable[Iterable[str]]) -> Layout:
     for sentence in sentences:
         line, row, previous = "", [], None
         for token in sentence:
-            if (
-                previous is not None
-                and previous not in _NO_SPACE_AFTER
-                and not _NO_SPACE_BEFORE.fullmatch(token)
-            ):
+            if previous is not None and previous not in _NO_SPACE_AFTER and not _NO_SPACE_BEFORE.fullmatch(token):
                 line += " "
             row.append((start + len(line), start + len(line) + len(token)))
             line, previous = line + token, token

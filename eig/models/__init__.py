@@ -1,4 +1,4 @@
-"""CHEER and the event detector."""
+"""CHEER, the event detector, and the folders that store models."""
 
 from eig.models.explanation import HomogeneousView
 from eig.models.linker import Linker

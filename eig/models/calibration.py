@@ -21,9 +21,7 @@ class Calibration(Settings):
 
     @classmethod
     def fit(cls, odds: Tensor, within: Tensor, causal: Tensor) -> Self:
-        lines = cls(
-            within=_platt(odds[within], causal[within]), across=_platt(odds[~within], causal[~within])
-        )
+        lines = cls(within=_platt(odds[within], causal[within]), across=_platt(odds[~within], causal[~within]))
         return lines.model_copy(update={"threshold": best_threshold(lines(odds, within), causal)[0]})
 
 

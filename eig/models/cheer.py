@@ -92,9 +92,7 @@ class Cheer(nn.Module):
             for _ in range(config.layers)
         )
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(config.layers))
-        self.refinements = nn.ModuleList(
-            Refinement(width, config.dropout) for _ in range(config.layers * laptop)
-        )
+        self.refinements = nn.ModuleList(Refinement(width, config.dropout) for _ in range(config.layers * laptop))
         # Equation 4's matrix in blocks, so that no concatenation is built. A fourth output is the direction.
         self.from_document = None if laptop else nn.Linear(token_channels, 4, bias=False)
         self.from_events = nn.Linear(width, 8, bias=False)
@@ -149,9 +147,7 @@ class Cheer(nn.Module):
         padded = nn.functional.pad(is_central, (0, topology.num_nodes - len(is_central)))
         central = padded[torch.where(source < len(is_central), source, target)]
         stored = topology.edge_type
-        return topology.retyped(
-            torch.where(central, self.type_if_central[stored], self.type_otherwise[stored])
-        )
+        return topology.retyped(torch.where(central, self.type_if_central[stored], self.type_otherwise[stored]))
 
     def _first_projection(self, event_nodes: Tensor, events: Tensor, pairs: Tensor) -> Tensor | None:
         """A pair is a concatenation, so its projection is a sum of two event projections: O(n d²), not O(n² d²)."""

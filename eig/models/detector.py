@@ -10,12 +10,12 @@ from torch import Tensor, nn
 
 from eig.document import Document, Event, Span
 from eig.errors import located
+from eig.models.folder import MANIFEST, load_weights, model_folder, read_manifest
 from eig.nn.encoder import EncoderConfig
 from eig.nn.text_batch import pool
 from eig.nn.token_states import TokenStates
 from eig.settings import Settings
 from eig.text import TOKEN, sentence_spans
-from eig.training.folder import MANIFEST, load_weights, model_folder, read_manifest
 
 KIND = "detector"
 OUTSIDE, BEGIN, INSIDE = range(3)
@@ -38,9 +38,7 @@ class Words:
     def __init__(self, document: Document, sentences: Sequence[Span], encoded: TokenStates) -> None:
         rows = [[word.span() for word in TOKEN.finditer(document.text, *sentence)] for sentence in sentences]
         self.spans = [span for row in rows for span in row]
-        self.opens_sentence = torch.tensor(
-            [at == 0 for row in rows for at in range(len(row))], dtype=torch.bool
-        )
+        self.opens_sentence = torch.tensor([at == 0 for row in rows for at in range(len(row))], dtype=torch.bool)
         states = pool(encoded.states.float(), *encoded.covering(self.spans).unbind(1))
         self.states = nn.functional.layer_norm(states, states.shape[1:])
 
@@ -62,9 +60,7 @@ class Detector(nn.Module):
         self.settings = settings
         width, dropout = settings.model.width, settings.model.dropout
         self.narrow = nn.Sequential(nn.Dropout(dropout), nn.Linear(settings.token_channels, width), nn.GELU())
-        self.tagger = nn.Sequential(
-            nn.Dropout(dropout), nn.Linear(3 * width, width), nn.GELU(), nn.Linear(width, 3)
-        )
+        self.tagger = nn.Sequential(nn.Dropout(dropout), nn.Linear(3 * width, width), nn.GELU(), nn.Linear(width, 3))
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:
@@ -79,9 +75,7 @@ class Detector(nn.Module):
         device = next(self.parameters()).device
         words = self.narrow(torch.cat([each.states for each in batch]).to(device))
         continues = ~torch.cat([each.opens_sentence for each in batch]).to(device).unsqueeze(1)
-        return self.tagger(
-            torch.cat([words.roll(1, 0) * continues, words, (words * continues).roll(-1, 0)], dim=1)
-        )
+        return self.tagger(torch.cat([words.roll(1, 0) * continues, words, (words * continues).roll(-1, 0)], dim=1))
 
     def detect(self, document: Document, encoded: TokenStates) -> Document:
         """The document with the events found in all of its sentences."""
@@ -95,11 +89,7 @@ class Detector(nn.Module):
         found: list[Span] = []
         previous = -2
         for at in (chances[:, OUTSIDE] < 0.5).nonzero().flatten().tolist():
-            if (
-                previous == at - 1
-                and chances[at, INSIDE] > chances[at, BEGIN]
-                and not words.opens_sentence[at]
-            ):
+            if previous == at - 1 and chances[at, INSIDE] > chances[at, BEGIN] and not words.opens_sentence[at]:
                 found[-1] = (found[-1][0], words.spans[at][1])
             else:
                 found.append(words.spans[at])

@@ -42,13 +42,9 @@ def with_attention(linker: Linker, document: Document, encoded: TokenStates) -> 
                     min(NEIGHBOURS_PER_TYPE, int((edge_type == kind).sum()))
                 )
                 for weight, node in zip(best.values.tolist(), sources[best.indices].tolist(), strict=True):
-                    events = [
-                        ids[at] for at in ([node] if node < len(ids) else pairs[node - len(ids)].tolist())
-                    ]
+                    events = [ids[at] for at in ([node] if node < len(ids) else pairs[node - len(ids)].tolist())]
                     attended.append(
-                        Neighbour(
-                            layer=layer + 1, edge_type=types[kind], events=events, weight=round(weight, 4)
-                        )
+                        Neighbour(layer=layer + 1, edge_type=types[kind], events=events, weight=round(weight, 4))
                     )
         links.append(link.replace(attended=attended))
     return document.with_links(links)
@@ -96,7 +92,5 @@ class HomogeneousView(nn.Module):
         start = self._start._replace(
             nodes=x, topology=replace(self._start.topology, edge_index=edge_index), projected=None
         )
-        logits = self.cheer.classify(
-            self.cheer.reason(start, self._graph)[-1], self._graph, self._text, None
-        ).relation
+        logits = self.cheer.classify(self.cheer.reason(start, self._graph)[-1], self._graph, self._text, None).relation
         return nn.functional.pad(logits, (0, 0, len(x) - len(logits), 0))

@@ -16,12 +16,12 @@ from eig.graph.builder import CAUSAL
 from eig.graph.config import GraphConfig, restore
 from eig.models.calibration import Calibration
 from eig.models.cheer import Cheer, CheerConfig
+from eig.models.folder import MANIFEST, load_weights, model_folder, read_manifest
 from eig.nn.encoder import EncoderConfig, TextEncoder
 from eig.nn.text_batch import TextBatch
 from eig.nn.token_states import TokenStates
 from eig.nn.windows import runs
 from eig.settings import Settings
-from eig.training.folder import MANIFEST, load_weights, model_folder, read_manifest
 
 KIND = "causal"
 NODES_PER_BATCH = 6000
@@ -64,9 +64,7 @@ class Linker(nn.Module):
         with located(folder / MANIFEST):
             settings = LinkerSettings.model_validate(manifest.settings)
             restored = restore(settings.graph.edge_types, settings.edge_names, edge_types)
-        settings = settings.model_copy(
-            update={"graph": settings.graph.model_copy(update={"edge_types": restored})}
-        )
+        settings = settings.model_copy(update={"graph": settings.graph.model_copy(update={"edge_types": restored})})
         linker = cls(settings, TextEncoder(settings.encoder) if settings.encoder.fine_tune else None)
         load_weights(linker, folder, manifest)
         return linker.eval()
@@ -76,9 +74,7 @@ class Linker(nn.Module):
             document = document.with_chains([None] * len(document.events or ()))
         graph = self.builder(document, e1=False)
         if graph["pair"].num_nodes > MAX_PAIRS:
-            raise InputError(
-                f"document {document.id!r} has more than {MAX_PAIRS:,} pairs; train with graph.reach"
-            )
+            raise InputError(f"document {document.id!r} has more than {MAX_PAIRS:,} pairs; train with graph.reach")
         return graph
 
     def inputs(
@@ -96,13 +92,9 @@ class Linker(nn.Module):
             relation = logits.relation.float().cpu()
             odds = relation[:, CAUSAL] - relation[:, torch.arange(3) != CAUSAL].logsumexp(1)
             pairs, events = ([graph[name].num_nodes for graph in graphs[part]] for name in ("pair", "event"))
-            central = (
-                [None] * len(events) if logits.central is None else (logits.central > 0).cpu().split(events)
-            )
+            central = [None] * len(events) if logits.central is None else (logits.central > 0).cpu().split(events)
             forward = (logits.direction > 0).cpu()
-            for graph, *own in zip(
-                graphs[part], odds.split(pairs), forward.split(pairs), central, strict=True
-            ):
+            for graph, *own in zip(graphs[part], odds.split(pairs), forward.split(pairs), central, strict=True):
                 first, second = graph["event"].sentence[graph["pair"].events].unbind(1)
                 yield PairScores(own[0], own[1], first == second, own[2])
 
@@ -113,10 +105,7 @@ class Linker(nn.Module):
         graphs = [self.graph(document) for document in documents]
         threshold = self.settings.calibration.threshold if threshold is None else threshold
         scored = zip(documents, graphs, self.score(documents, graphs, encoded), strict=True)
-        return [
-            self._decode(document, graph["pair"].events, found, threshold)
-            for document, graph, found in scored
-        ]
+        return [self._decode(document, graph["pair"].events, found, threshold) for document, graph, found in scored]
 
     def _decode(self, document: Document, pairs: Tensor, found: PairScores, threshold: float) -> Document:
         events = document.events or []
@@ -128,8 +117,5 @@ class Linker(nn.Module):
             for (cause, effect), score in zip(arrows.tolist(), scores[kept].tolist(), strict=True)
         ]
         if found.central is not None and all(event.central is None for event in events):
-            events = [
-                event.replace(central=flag)
-                for event, flag in zip(events, found.central.tolist(), strict=True)
-            ]
+            events = [event.replace(central=flag) for event, flag in zip(events, found.central.tolist(), strict=True)]
         return document.replace(events=events).with_links(links)

@@ -14,9 +14,7 @@ BUCKETS = 16
 
 def bucket(distance: Tensor) -> Tensor:
     """Exact up to 3, then two buckets for each doubling."""
-    return torch.where(distance < 4, distance, (2 * distance.clamp(min=1).log2()).long()).clamp(
-        0, BUCKETS - 1
-    )
+    return torch.where(distance < 4, distance, (2 * distance.clamp(min=1).log2()).long()).clamp(0, BUCKETS - 1)
 
 
 class PairFeatures(nn.Module):

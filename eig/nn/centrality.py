@@ -19,9 +19,5 @@ class Centrality(nn.Module):
 
     def forward(self, events: Tensor, sentence: Tensor, degree: Tensor) -> tuple[Tensor, Tensor]:
         """``[n, channels]`` centrality-aware embeddings, and ``[n]`` logits."""
-        aware = (
-            events
-            + self.position(sentence.clamp(max=POSITIONS - 1))
-            + self.degree(degree.clamp(max=DEGREES - 1))
-        )
+        aware = events + self.position(sentence.clamp(max=POSITIONS - 1)) + self.degree(degree.clamp(max=DEGREES - 1))
         return aware, self.central(aware).squeeze(1)

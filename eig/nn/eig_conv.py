@@ -82,9 +82,7 @@ class EIGConv(MessagePassing):
             joined = torch.cat([x[name] for name in sizes])
             if not isinstance(edges, Topology):
                 edges = from_dicts(edges, sizes, self.edge_types, joined.device)
-            return dict(
-                zip(sizes, self.forward(joined, edges, projected).split([*sizes.values()]), strict=True)
-            )
+            return dict(zip(sizes, self.forward(joined, edges, projected).split([*sizes.values()]), strict=True))
         if not isinstance(edges, Topology) or (edges.num_nodes, edges.num_types) != (len(x), len(self.gamma)):
             raise ValueError("the layer needs a Topology with its input's nodes and its own edge types")
         qkv = self._split(self.project(x) if projected is None else projected)
@@ -108,9 +106,7 @@ class EIGConv(MessagePassing):
         if edges.backend == "gather" or not edges.num_nodes:
             query, key, value = qkv.unbind(1)
             # propagate_type: (query: Tensor, key: Tensor, value: Tensor, bias: Tensor)
-            return self.propagate(
-                edges.edge_index, query=query, key=key, value=value, bias=self.gamma[edges.edge_type]
-            )
+            return self.propagate(edges.edge_index, query=query, key=key, value=value, bias=self.gamma[edges.edge_type])
         if self.explain:
             raise ValueError("edge masks reach only the gather back end")
         if edges._adjacency is not None:

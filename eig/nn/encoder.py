@@ -76,9 +76,7 @@ class TextEncoder(nn.Module):
         tokenized = [self._tokenize(passage) for passage in passages]
         size = self.config.window - len(self._opening) - len(self._closing)
         starts = [window_starts(len(tokens.ids), size, self.config.step) for tokens in tokenized]
-        windows = [
-            tokens.ids[at : at + size] for tokens, own in zip(tokenized, starts, strict=True) for at in own
-        ]
+        windows = [tokens.ids[at : at + size] for tokens, own in zip(tokenized, starts, strict=True) for at in own]
         encoded = iter(self._encode(windows))
         return [
             self._average(tokens, own, [next(encoded) for _ in own])
@@ -102,9 +100,7 @@ class TextEncoder(nn.Module):
         device = next(self.model.parameters()).device
         encoded = {}
         for batch in batches_by_length([len(row) for row in rows], TOKENS_PER_BATCH):
-            ids = nn.utils.rnn.pad_sequence(
-                [rows[at] for at in batch], True, self.tokenizer.pad_token_id or 0
-            )
+            ids = nn.utils.rnn.pad_sequence([rows[at] for at in batch], True, self.tokenizer.pad_token_id or 0)
             mask = torch.arange(ids.size(1)) < torch.tensor([[len(rows[at])] for at in batch])
             output = self.model(
                 input_ids=ids.to(device), attention_mask=mask.long().to(device), output_hidden_states=True
@@ -128,9 +124,7 @@ class TextEncoder(nn.Module):
         if not self._marker_ids:
             return _Tokens(ids, torch.tensor(offsets), None)
         # Sorted by place: a closing marker, then an opening one, then the token that ends after them.
-        items = [
-            (end - 0.5, 2, -1, token, (start, end)) for token, (start, end) in zip(ids, offsets, strict=True)
-        ]
+        items = [(end - 0.5, 2, -1, token, (start, end)) for token, (start, end) in zip(ids, offsets, strict=True)]
         for event, (start, end) in enumerate(passage.marked):
             items.append((start, 1, event, self._marker_ids[0], (start, start)))
             items.append((end, 0, -1, self._marker_ids[1], (end, end)))

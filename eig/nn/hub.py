@@ -18,9 +18,7 @@ def load_pretrained(name: str, auto_class: str = "AutoModel") -> tuple[Any, Any]
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
-        model = getattr(transformers, auto_class).from_pretrained(
-            name, trust_remote_code=False, dtype=torch.float32
-        )
+        model = getattr(transformers, auto_class).from_pretrained(name, trust_remote_code=False, dtype=torch.float32)
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
     except (OSError, ValueError, SafetensorError) as error:
         raise InputError(f"{name}: cannot load this pretrained model: {first_line(error)}") from None

@@ -54,15 +54,11 @@ class Reader:
         keys = {passage: digest(*passage) for passage in passages}
         stored = self._store.get(keys.values()) if self._store else {}
         states = {key: TokenStates.from_bytes(stored.pop(key)) for key in list(stored)}
-        missing = sorted(
-            (each for each, key in keys.items() if key not in states), key=lambda each: len(each.text)
-        )
+        missing = sorted((each for each, key in keys.items() if key not in states), key=lambda each: len(each.text))
         for part in progress(runs([len(each.text) for each in missing], CHARACTERS_PER_WRITE), "encoding"):
             chunk = missing[part]
             with torch.no_grad():
-                fresh = {
-                    keys[each]: new.compact() for each, new in zip(chunk, self.encoder(chunk), strict=True)
-                }
+                fresh = {keys[each]: new.compact() for each, new in zip(chunk, self.encoder(chunk), strict=True)}
             if self._store:
                 self._store.put({key: new.to_bytes() for key, new in fresh.items()})
             states.update(fresh)

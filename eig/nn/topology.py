@@ -58,9 +58,7 @@ class Topology:
         if implied:
             edges[E1] = shared_event_edges(pairs)
         listed = _flatten(edges, sizes, edge_types, pairs.device)
-        return cls.from_edges(
-            num_nodes, *listed, len(edge_types), "sparse" if backend == "structured" else backend
-        )
+        return cls.from_edges(num_nodes, *listed, len(edge_types), "sparse" if backend == "structured" else backend)
 
     @classmethod
     def from_edges(
@@ -68,9 +66,7 @@ class Topology:
     ) -> Self:
         """For any edge list. ``edge_type`` holds positions in the layer's ``edge_types``."""
         if backend not in get_args(Backend) or backend == "structured":
-            raise ValueError(
-                f"an edge list takes the back end auto, sparse, dense or gather, not {backend!r}"
-            )
+            raise ValueError(f"an edge list takes the back end auto, sparse, dense or gather, not {backend!r}")
         _check_range(edge_index, num_nodes, "nodes")
         _check_range(edge_type, num_types, "types")
         edge_index, edge_type = edge_index.long(), edge_type.long()
@@ -108,12 +104,8 @@ class Topology:
         return replace(self, **{name: moved(value) for name, value in vars(self).items()})  # type: ignore[arg-type]
 
 
-def from_dicts(
-    edges: EdgeDict, sizes: Mapping[str, int], edge_types: Sequence[str], device: torch.device
-) -> Topology:
-    return Topology.from_edges(
-        sum(sizes.values()), *_flatten(edges, sizes, edge_types, device), len(edge_types)
-    )
+def from_dicts(edges: EdgeDict, sizes: Mapping[str, int], edge_types: Sequence[str], device: torch.device) -> Topology:
+    return Topology.from_edges(sum(sizes.values()), *_flatten(edges, sizes, edge_types, device), len(edge_types))
 
 
 def _flatten(
@@ -125,9 +117,7 @@ def _flatten(
     for (source, name, target), index in edges.items():
         if source not in sizes or target not in sizes:
             raise ValueError(f"the edge type {name!r} joins a node type other than {' and '.join(sizes)}")
-        if index.numel() and (
-            index.min() < 0 or index[0].max() >= sizes[source] or index[1].max() >= sizes[target]
-        ):
+        if index.numel() and (index.min() < 0 or index[0].max() >= sizes[source] or index[1].max() >= sizes[target]):
             raise ValueError(f"an edge of the type {name!r} names a node that does not exist")
         indices.append(index + index.new_tensor([[first[source]], [first[target]]]))
         types.append(index.new_full((index.size(1),), _type_number(name, edge_types)))
@@ -152,6 +142,4 @@ def _type_number(name: str, edge_types: Sequence[str]) -> int:
 
 def _is_whole(edge_index: Tensor, pairs: Tensor) -> bool:
     sizes = pairs.flatten().bincount()
-    return edge_index.size(1) == (sizes * (sizes - 1)).sum() and torch.equal(
-        edge_index, shared_event_edges(pairs)
-    )
+    return edge_index.size(1) == (sizes * (sizes - 1)).sum() and torch.equal(edge_index, shared_event_edges(pairs))

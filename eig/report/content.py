@@ -40,9 +40,7 @@ def content(documents: Sequence[Document], gold: Iterable[Document] | None) -> d
     }
 
 
-def _stories(
-    documents: Sequence[Document], graph: networkx.DiGraph, place: dict[str, int]
-) -> list[list[int]]:
+def _stories(documents: Sequence[Document], graph: networkx.DiGraph, place: dict[str, int]) -> list[list[int]]:
     """Documents that share chains, the largest group first. Communities, so that one stray chain joins no two."""
     shared = networkx.Graph()
     shared.add_nodes_from(range(len(documents)))
@@ -50,9 +48,7 @@ def _stories(
         own = sorted({place[mention.document] for mention in node["mentions"]})
         for at, one in enumerate(own):
             for other in own[at + 1 : at + 20]:
-                shared.add_edge(
-                    one, other, weight=shared.get_edge_data(one, other, {"weight": 0})["weight"] + 1
-                )
+                shared.add_edge(one, other, weight=shared.get_edge_data(one, other, {"weight": 0})["weight"] + 1)
     groups = networkx.community.louvain_communities(shared, resolution=0.3, seed=0)
     return sorted(map(sorted, groups), key=lambda group: (-len(group), group))
 

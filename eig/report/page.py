@@ -20,7 +20,5 @@ def write_report(
     templates = jinja2.Environment(loader=jinja2.PackageLoader("eig.report", "assets"), autoescape=True)
     # Users' text reaches the page only as escaped JSON, and the script only ever sets it as text.
     file.write(
-        templates.get_template("report.html").render(
-            data=content(list(documents), gold) | {"threshold": threshold}
-        )
+        templates.get_template("report.html").render(data=content(list(documents), gold) | {"threshold": threshold})
     )

@@ -56,9 +56,7 @@ def story_graph(documents: Iterable[Document]) -> networkx.DiGraph:
     for edge in graph.edges.values():
         edge["evidence"].sort(key=lambda each: -each.score)
         independent = _independent(edge["evidence"], duplicates)
-        edge.update(
-            support=len(independent), score=round(1 - prod(1 - each.score for each in independent), 4)
-        )
+        edge.update(support=len(independent), score=round(1 - prod(1 - each.score for each in independent), 4))
     return graph
 
 
@@ -88,8 +86,6 @@ def _add(graph: networkx.DiGraph, document: Document) -> None:
 def _independent(evidence: list[Evidence], duplicates: Callable[[str, str], bool]) -> list[Evidence]:
     kept: list[Evidence] = []
     for each in evidence:
-        if not any(
-            each.document == other.document or duplicates(each.document, other.document) for other in kept
-        ):
+        if not any(each.document == other.document or duplicates(each.document, other.document) for other in kept):
             kept.append(each)
     return kept

@@ -9,8 +9,48 @@ from eig.text import CLAUSE_BREAK, lemma
 
 # Words that say nothing at the edge of a phrase.
 _FILLER = frozenset(
-    "a an the of to in on at by for with from into and or is are was were has have had been be will would "
-    "its his her their it he she they than more about over also then".split()
+    [
+        "a",
+        "an",
+        "the",
+        "of",
+        "to",
+        "in",
+        "on",
+        "at",
+        "by",
+        "for",
+        "with",
+        "from",
+        "into",
+        "and",
+        "or",
+        "is",
+        "are",
+        "was",
+        "were",
+        "has",
+        "have",
+        "had",
+        "been",
+        "be",
+        "will",
+        "would",
+        "its",
+        "his",
+        "her",
+        "their",
+        "it",
+        "he",
+        "she",
+        "they",
+        "than",
+        "more",
+        "about",
+        "over",
+        "also",
+        "then",
+    ]
 )
 
 

@@ -56,9 +56,7 @@ def why(graph: networkx.DiGraph, word: str, *, limit: int = 5) -> list[Answer]:
             _walks(graph, chain, backward=False),
         )
         paths = sorted((path for level in earlier + later for path in level), key=lambda path: -path.score)
-        answers.append(
-            Answer(chain, graph.nodes[chain]["label"], causes[:limit], effects[:limit], paths[:limit])
-        )
+        answers.append(Answer(chain, graph.nodes[chain]["label"], causes[:limit], effects[:limit], paths[:limit]))
     return answers
 
 
@@ -79,6 +77,4 @@ def _walks(graph: networkx.DiGraph, chain: str, *, backward: bool) -> list[list[
 def _path(graph: networkx.DiGraph, chains: tuple[str, ...]) -> Path:
     edges = [graph.edges[step] for step in pairwise(chains)]
     labels = tuple(graph.nodes[chain]["label"] for chain in chains)
-    return Path(
-        chains, labels, prod(edge["score"] for edge in edges), tuple(edge["evidence"][0] for edge in edges)
-    )
+    return Path(chains, labels, prod(edge["score"] for edge in edges), tuple(edge["evidence"][0] for edge in edges))

@@ -1,4 +1,4 @@
-"""Training: the one loop, configs, run folders and model folders."""
+"""Training: the one loop, configs and run folders."""
 
 import os
 from collections.abc import Iterable

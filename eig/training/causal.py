@@ -18,6 +18,7 @@ from eig.evaluation.comparison import mean_edge_weights
 from eig.graph.assembly import without_labels
 from eig.graph.builder import CAUSAL
 from eig.io import read
+from eig.models.folder import save_model, trained_weights
 from eig.models.linker import KIND, Linker, LinkerSettings
 from eig.nn.eig_conv import edge_weights
 from eig.nn.encoder import TextEncoder
@@ -27,7 +28,6 @@ from eig.storage import cache_root
 from eig.training.causal_config import CausalRun
 from eig.training.causal_task import CausalTask, Examples
 from eig.training.data import contents, topics_of
-from eig.training.folder import save_model, trained_weights
 from eig.training.loop import fit
 from eig.training.run_folder import METRICS, PREDICTIONS, adopt_model, open_run, read_json, write_results
 
@@ -39,20 +39,14 @@ def train_causal(config: CausalRun, folder: Path) -> dict[str, Any]:
     gold = config.data.load()
     folds = config.data.parts(gold)
     documents = config.data.chained(gold)
-    graphs = list(
-        DocumentDataset(cache_root() / "graphs", documents, builder=config.graph.builder(), e1=False)
-    )
+    graphs = list(DocumentDataset(cache_root() / "graphs", documents, builder=config.graph.builder(), e1=False))
     for fold in folds:
         for name, part in (("train", fold.train), ("dev", fold.dev)):
             if not any((graphs[at]["pair"].y == CAUSAL).any() for at in part):
-                raise InputError(
-                    f"{config.data.source}: a {name} part has no causal link among its candidate pairs"
-                )
+                raise InputError(f"{config.data.source}: a {name} part has no causal link among its candidate pairs")
     reader = Reader(TextEncoder(config.encoder).to(default_device(config.training.accelerator)), cache=True)
     with open_run(folder, config, contents(documents)):
-        examples = Examples(
-            documents, graphs, None if config.encoder.fine_tune else reader(documents), reader
-        )
+        examples = Examples(documents, graphs, None if config.encoder.fine_tune else reader(documents), reader)
         if not config.data.protocol:
             return _train_fold(config, examples, gold, folds[0], folder)
         places = [folder / f"fold-{number + 1}" for number in range(len(folds))]
@@ -104,9 +98,7 @@ def _train_fold(
         documents = [without_labels(document) for document in documents]
     predictions = linker.predict(documents, encoded)
     own = {"dev_f1": dev_f1, "edge_weights": edge_weights(linker)}
-    return write_results(
-        folder, predictions, _metrics(config, [gold[at] for at in fold.test], predictions) | own
-    )
+    return write_results(folder, predictions, _metrics(config, [gold[at] for at in fold.test], predictions) | own)
 
 
 def _metrics(config: CausalRun, gold: Sequence[Document], predictions: Sequence[Document]) -> dict[str, Any]:

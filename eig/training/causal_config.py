@@ -43,8 +43,7 @@ class CausalData(DataConfig):
         if self.chains in ("lemma", "none"):
             return [
                 each.with_chains(
-                    f"{each.id}:{lemma(e.words)}" if self.chains == "lemma" else None
-                    for e in each.events or ()
+                    f"{each.id}:{lemma(e.words)}" if self.chains == "lemma" else None for e in each.events or ()
                 )
                 for each in documents
             ]

@@ -26,9 +26,7 @@ def joint_loss(logits: Logits, graph: Batch, config: LossConfig) -> Tensor:
     """Equation 14, plus the direction of the links that have one, for each document."""
     loss = focal_loss(logits.relation, graph["pair"].y, config.beta, config.tau)
     if logits.central is not None:
-        loss = loss + config.centrality * binary_loss(
-            logits.central, graph["event"].central.float(), reduction="sum"
-        )
+        loss = loss + config.centrality * binary_loss(logits.central, graph["event"].central.float(), reduction="sum")
     direction = graph["pair"].direction
     known = (direction != UNKNOWN_DIRECTION).float()
     loss = loss + config.direction * binary_loss(logits.direction, direction * known, known, reduction="sum")

@@ -10,7 +10,6 @@ import yaml
 from eig.errors import InputError, first_line
 from eig.io.decoding import read_text
 
-
 Config = str | os.PathLike[str] | Mapping[str, Any]
 
 

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 
 from eig.datasets.sources import load_documents
 from eig.datasets.splits import Fold
-from eig.text import natural_order
 from eig.document import Document, by_id
 from eig.errors import InputError, located
 from eig.settings import Settings
+from eig.text import natural_order
 
 
 class DataConfig(Settings):
-    """``source`` is a corpus's name or a path. Without ``dev_topics``, the last fifth of the training documents is dev."""
+    """``source`` is a corpus's name or a path. Without ``dev_topics``, the last fifth is dev."""
 
     source: str
     dev_topics: tuple[str, ...] = ()

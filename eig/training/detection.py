@@ -14,13 +14,13 @@ from eig.document import Document
 from eig.errors import InputError
 from eig.evaluation.causal import score_events
 from eig.models.detector import KIND, Detector, DetectorConfig, DetectorSettings, Words
+from eig.models.folder import save_model, trained_weights
 from eig.nn.encoder import EncoderConfig, TextEncoder
 from eig.nn.hub import default_device
 from eig.nn.reader import Reader
 from eig.settings import Settings
 from eig.text import annotated_sentences
 from eig.training.data import DataConfig, contents, topics_of
-from eig.training.folder import save_model, trained_weights
 from eig.training.loop import fit
 from eig.training.run_folder import open_run, write_results
 from eig.training.task import FitConfig, Task, shuffled_batches
@@ -59,9 +59,7 @@ class _DetectorTask(Task):
             {**dict(self.documents[at]), "events": self.detector.events(self.words[at]), "relations": None}
             for at in positions
         )
-        return list(
-            zip((self.documents[at] for at in positions), map(Document.model_validate, found), strict=True)
-        )
+        return list(zip((self.documents[at] for at in positions), map(Document.model_validate, found), strict=True))
 
 
 def train_detector(config: DetectorRun, folder: Path) -> dict[str, Any]:
@@ -72,9 +70,7 @@ def train_detector(config: DetectorRun, folder: Path) -> dict[str, Any]:
     reader = Reader(TextEncoder(config.encoder).to(default_device(config.training.accelerator)), cache=True)
     with open_run(folder, config, contents(documents)):
         sentences = [annotated_sentences(document) for document in documents]
-        words = [
-            Words(*each) for each in zip(documents, sentences, reader(documents, sentences), strict=True)
-        ]
+        words = [Words(*each) for each in zip(documents, sentences, reader(documents, sentences), strict=True)]
         torch.manual_seed(config.seed)
         detector = Detector(
             DetectorSettings(encoder=config.encoder, token_channels=reader.encoder.width, model=config.model)

@@ -15,9 +15,9 @@ from torch import Tensor
 from torch.utils.data import DataLoader
 from tqdm.auto import tqdm
 
+from eig.models.folder import trained_weights
 from eig.nn.hub import default_device
 from eig.storage import staged
-from eig.training.folder import trained_weights
 from eig.training.task import FitConfig, Task
 
 logger = logging.getLogger(__name__)
@@ -97,9 +97,7 @@ class _Module(lightning.LightningModule):
     def configure_optimizers(self) -> Any:
         config, steps = self.config, self.trainer.estimated_stepping_batches
         weights = trained_weights(self.task).values()
-        optimizer = torch.optim.AdamW(
-            weights, config.learning_rate, weight_decay=config.weight_decay, fused=True
-        )
+        optimizer = torch.optim.AdamW(weights, config.learning_rate, weight_decay=config.weight_decay, fused=True)
         warmup = config.warmup * steps
 
         def rate(step: int) -> float:
@@ -107,9 +105,7 @@ class _Module(lightning.LightningModule):
                 return (step + 1) / warmup
             return min(1, (steps - step) / (steps - warmup)) if config.decay else 1
 
-        return [optimizer], [
-            {"scheduler": torch.optim.lr_scheduler.LambdaLR(optimizer, rate), "interval": "step"}
-        ]
+        return [optimizer], [{"scheduler": torch.optim.lr_scheduler.LambdaLR(optimizer, rate), "interval": "step"}]
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint["state_dict"] = {

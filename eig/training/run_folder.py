@@ -13,8 +13,8 @@ from pydantic import BaseModel
 
 from eig.document import Document
 from eig.errors import InputError
-from eig.io.decoding import read_text
 from eig.io import write
+from eig.io.decoding import read_text
 from eig.storage import digest, staged, staged_text, write_json
 
 FORMAT_VERSION = 1

@@ -34,10 +34,7 @@ def test_known_chains_are_joined_but_never_merged():
 def test_a_large_chain_survives_retrieval():
     chance = random.Random(0)
     pairs = {
-        tuple(sorted((one, other)))
-        for one in range(300)
-        for other in chance.sample(range(300), 8)
-        if one != other
+        tuple(sorted((one, other))) for one in range(300) for other in chance.sample(range(300), 8) if one != other
     }
     assert len(set(cut(300, average_linkage(300, pairs, [0.9] * len(pairs), 0.3, expected=8), 0.3))) < 5
 
@@ -60,9 +57,7 @@ def stories(count, size):
 
 @pytest.mark.parametrize("count", [2, 60])
 def test_documents_are_grouped_by_story(count):
-    assert grouping.group_documents(stories(count, 5)) == [
-        list(range(at, at + 5)) for at in range(0, 5 * count, 5)
-    ]
+    assert grouping.group_documents(stories(count, 5)) == [list(range(at, at + 5)) for at in range(0, 5 * count, 5)]
 
 
 def test_topics_are_groups_unless_they_are_too_large(monkeypatch):

@@ -43,9 +43,7 @@ def plain_score(scorer, reader, mentions, i, j):
         for matrix, texts in zip(
             scorer.attention.query.weight.chunk(2), (inferences.before, inferences.after), strict=True
         ):
-            keys = torch.stack(
-                [span(reader.passages([Passage(text)])[0].states) for text in texts] or [0 * query]
-            )
+            keys = torch.stack([span(reader.passages([Passage(text)])[0].states) for text in texts] or [0 * query])
             weights.append((keys @ matrix @ query / len(query) ** 0.5).softmax(0) * bool(texts))
             sides.append(weights[-1] @ keys)
         return sides, weights
@@ -62,9 +60,7 @@ def plain_score(scorer, reader, mentions, i, j):
             sides, weights[source] = commonsense(query, mentions[source][1])
             inputs += sides
             blocks += [layer.weight.chunk(2)[place] for layer in scorer.from_inferences]
-    return scorer.head((torch.cat(blocks, dim=1) @ torch.cat(inputs) + scorer.from_product.bias).relu())[
-        0
-    ], weights
+    return scorer.head((torch.cat(blocks, dim=1) @ torch.cat(inputs) + scorer.from_product.bias).relu())[0], weights
 
 
 @pytest.mark.parametrize("device", DEVICES)

@@ -25,9 +25,7 @@ def test_text_becomes_events_chains_and_directed_links(toy_models, device):
 
 def test_all_stages_share_one_pass_of_the_encoder(pipeline, monkeypatch):
     seen, forward = [], TextEncoder.forward
-    monkeypatch.setattr(
-        TextEncoder, "forward", lambda self, passages: seen.extend(passages) or forward(self, passages)
-    )
+    monkeypatch.setattr(TextEncoder, "forward", lambda self, passages: seen.extend(passages) or forward(self, passages))
     pipeline(["The storm came. The fire came.", marked("Nothing here. The [vote] caused the [delay].")])
     assert sorted(passage.text for passage in seen) == [
         "The fire came.",
@@ -37,9 +35,7 @@ def test_all_stages_share_one_pass_of_the_encoder(pipeline, monkeypatch):
 
 
 def test_what_the_input_has_is_kept_and_not_changed(pipeline):
-    given = marked(
-        "The [storm|mine] caused the [flood]. The vote and the rain.", [(2, 1)], id="a", author="me"
-    )
+    given = marked("The [storm|mine] caused the [flood]. The vote and the rain.", [(2, 1)], id="a", author="me")
     given.relations.append(Relation(type="before", source="e1", target="e2"))
     before = given.model_dump()
     kept, detected = pipeline([given, {"text": TEXTS[1]}])
@@ -62,7 +58,7 @@ def test_no_event_or_one_event_alone_and_in_a_batch(pipeline):
 
 
 def test_an_event_at_the_end_of_a_2000_word_sentence(pipeline):
-    first, second = (marked(f"{'and ' * 2000}the [storm] caused the [{last}]") for last in ("flood", "crash"))
+    first, second = (marked(f"{'and ' * 2000}the [storm|s] caused the [{last}|l]") for last in ("flood", "crash"))
     scores = [pipeline(document, threshold=0)[0].links[0].score for document in (first, second)]
     assert scores[0] != scores[1]
 

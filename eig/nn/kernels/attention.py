@@ -87,7 +87,15 @@ def _(qkv: Tensor, gamma: Tensor, *_: Any) -> tuple[Tensor, Tensor]:
 
 class _Attention(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, qkv: Tensor, gamma: Tensor, kernels: str, buckets: list[int], clique_type: int, indices: list[Tensor]) -> Tensor:
+    def forward(
+        ctx: Any,
+        qkv: Tensor,
+        gamma: Tensor,
+        kernels: str,
+        buckets: list[int],
+        clique_type: int,
+        indices: list[Tensor],
+    ) -> Tensor:
         run = _forward_op if torch.compiler.is_compiling() else _forward
         out, lse = run(qkv, gamma, kernels, buckets, clique_type, indices)
         ctx.options = (kernels, buckets, clique_type)

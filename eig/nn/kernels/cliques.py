@@ -90,9 +90,7 @@ def backward(
         if chunk.real is not None:
             start.masked_fill_(~chunk.real.unsqueeze(2), FLOOR)
         weights = chunk.scores(query, key, start).exp_()
-        grad_scores = torch.baddbmm(chunk.gather(centre), grad_out, value.mT, beta=scale, alpha=scale).mul_(
-            weights
-        )
+        grad_scores = torch.baddbmm(chunk.gather(centre), grad_out, value.mT, beta=scale, alpha=scale).mul_(weights)
         grads = torch.empty_like(gathered)
         torch.bmm(grad_scores, key, out=grads[0])
         torch.bmm(grad_scores.mT, query, out=grads[1])

@@ -27,9 +27,7 @@ def forward(qkv: Tensor, gamma: Tensor, plan: Plan) -> tuple[Tensor, Tensor]:
     return torch.stack(outputs), torch.stack(totals)
 
 
-def backward(
-    qkv: Tensor, gamma: Tensor, plan: Plan, lse: Tensor, grad: Tensor, delta: Tensor
-) -> tuple[Tensor, Tensor]:
+def backward(qkv: Tensor, gamma: Tensor, plan: Plan, lse: Tensor, grad: Tensor, delta: Tensor) -> tuple[Tensor, Tensor]:
     """The listed edges' share of the gradients of ``qkv`` and ``gamma``.
 
     ``lse`` and ``delta``, the product of the output with its gradient, are those of the whole softmax.
@@ -46,16 +44,10 @@ def backward(
         grad_bias += grad_scores
         grad_scores *= scale
         grad_qkv[0, head] = _sparse_product(grad_scores, plan.source, plan.row_ptr, key)
-        grad_qkv[1, head] = _sparse_product(
-            grad_scores.index_select(0, plan.by_source), outgoing, plan.col_ptr, query
-        )
-        grad_qkv[2, head] = _sparse_product(
-            weights.index_select(0, plan.by_source), outgoing, plan.col_ptr, grad[head]
-        )
+        grad_qkv[1, head] = _sparse_product(grad_scores.index_select(0, plan.by_source), outgoing, plan.col_ptr, query)
+        grad_qkv[2, head] = _sparse_product(weights.index_select(0, plan.by_source), outgoing, plan.col_ptr, grad[head])
     # In double precision, since millions of terms go into one sum.
-    grad_gamma = torch.zeros_like(gamma, dtype=torch.float64).scatter_add_(
-        0, plan.edge_type, grad_bias.double()
-    )
+    grad_gamma = torch.zeros_like(gamma, dtype=torch.float64).scatter_add_(0, plan.edge_type, grad_bias.double())
     return grad_qkv, grad_gamma.to(gamma.dtype)
 
 

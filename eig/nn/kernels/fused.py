@@ -35,9 +35,7 @@ def forward(qkv: Tensor, gamma: Tensor, plan: Plan) -> tuple[Tensor, Tensor]:
     return out, lse
 
 
-def backward(
-    qkv: Tensor, gamma: Tensor, plan: Plan, out: Tensor, lse: Tensor, grad: Tensor
-) -> tuple[Tensor, Tensor]:
+def backward(qkv: Tensor, gamma: Tensor, plan: Plan, out: Tensor, lse: Tensor, grad: Tensor) -> tuple[Tensor, Tensor]:
     nodes, _, heads, depth = qkv.shape
     grad = grad.contiguous()
     delta = (out.float() * grad).sum(2)

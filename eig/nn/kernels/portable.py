@@ -19,9 +19,7 @@ def forward(qkv: Tensor, gamma: Tensor, plan: Plan) -> tuple[Tensor, Tensor]:
     return out.transpose(0, 1).contiguous(), lse
 
 
-def backward(
-    qkv: Tensor, gamma: Tensor, plan: Plan, out: Tensor, lse: Tensor, grad: Tensor
-) -> tuple[Tensor, Tensor]:
+def backward(qkv: Tensor, gamma: Tensor, plan: Plan, out: Tensor, lse: Tensor, grad: Tensor) -> tuple[Tensor, Tensor]:
     delta = torch.linalg.vecdot(out, grad).T.contiguous()
     grad = grad.transpose(0, 1).contiguous()
     grad_qkv, grad_gamma = csr.backward(qkv, gamma, plan, lse, grad, delta)

@@ -11,9 +11,7 @@ import triton.language as tl
 @triton.jit
 def _tile(table, rows, real, first, D: tl.constexpr, CHUNK: tl.constexpr):
     channels = first + tl.arange(0, CHUNK)
-    return tl.load(
-        table + rows[:, None] * D + channels[None, :], real[:, None] & (channels < D)[None, :], 0.0
-    )
+    return tl.load(table + rows[:, None] * D + channels[None, :], real[:, None] & (channels < D)[None, :], 0.0)
 
 
 @triton.jit
@@ -36,9 +34,7 @@ def _products(
 
 
 @triton.jit
-def _mix(
-    weights, table, rows, real, first, total, D: tl.constexpr, CHUNK: tl.constexpr, PRECISION: tl.constexpr
-):
+def _mix(weights, table, rows, real, first, total, D: tl.constexpr, CHUNK: tl.constexpr, PRECISION: tl.constexpr):
     tile = _tile(table, rows, real, first, D, CHUNK)
     return tl.dot(weights.to(tile.dtype), tile, total, PRECISION)
 

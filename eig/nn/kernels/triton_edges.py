@@ -29,9 +29,7 @@ def forward(
     mixed = tl.zeros((PADDED,), tl.float32)
     if CLIQUES:
         places = tl.load(slots + node * 2 + tl.arange(0, 2))
-        shares = tl.load(part_lse + places * H + head, places >= 0, -float("inf")) + tl.load(
-            gamma + clique_type
-        )
+        shares = tl.load(part_lse + places * H + head, places >= 0, -float("inf")) + tl.load(gamma + clique_type)
         peak = tl.maximum(peak, tl.max(shares, 0))
         shares = tl.exp(shares - peak)
         total = tl.sum(shares, 0)
@@ -76,15 +74,11 @@ def backward(
         others = tl.load(source + edges, real, 0) * 3 * H + head
         types = tl.load(edge_type + edges, real, 0)
         keys = _rows(qkv, others + H, real, channels, D)
-        weights = tl.exp(
-            tl.sum(keys * query[None, :], 1) + tl.load(gamma + types, real, -float("inf")) - own_lse
-        )
+        weights = tl.exp(tl.sum(keys * query[None, :], 1) + tl.load(gamma + types, real, -float("inf")) - own_lse)
         values = _rows(qkv, others + 2 * H, real, channels, D)
         grad_scores = weights * (tl.sum(values * grad_out[None, :], 1) - own_delta)
         grad_query += tl.sum(grad_scores[:, None] * keys, 0)
-        by_type += tl.sum(
-            tl.where(types[:, None] == tl.arange(0, TYPES)[None, :], grad_scores[:, None], 0.0), 0
-        )
+        by_type += tl.sum(tl.where(types[:, None] == tl.arange(0, TYPES)[None, :], grad_scores[:, None], 0.0), 0)
     tl.store(grad_gamma + (node * H + head) * TYPES + tl.arange(0, TYPES), by_type)
 
     # Outgoing edges give those of its key and value.
@@ -101,9 +95,7 @@ def backward(
         queries = _rows(qkv, others * 3 * H + head, real, channels, D)
         weights = tl.exp(tl.sum(queries * key[None, :], 1) + bias - tl.load(lse + others, real, 0.0))
         grads = _rows(grad, others * H + head, real, channels, D)
-        grad_scores = weights * (
-            tl.sum(grads * value[None, :], 1) - tl.load(delta + others * H + head, real, 0.0)
-        )
+        grad_scores = weights * (tl.sum(grads * value[None, :], 1) - tl.load(delta + others * H + head, real, 0.0))
         grad_key += tl.sum(grad_scores[:, None] * queries, 0)
         grad_value += tl.sum(weights[:, None] * grads, 0)
 

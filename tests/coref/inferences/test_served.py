@@ -81,9 +81,7 @@ def test_a_real_server():
     with pytest.raises(InputError, match="cut off at 3 tokens"):
         add_inferences([DOCUMENT], open_generator(f"server:{model}", url=url, max_tokens=3))
     inferences = (
-        add_inferences([DOCUMENT], open_generator(f"server:{model}", url=url, max_tokens=300))[0]
-        .events[0]
-        .inferences
+        add_inferences([DOCUMENT], open_generator(f"server:{model}", url=url, max_tokens=300))[0].events[0].inferences
     )
     assert 1 <= len(inferences.before) <= 5
     assert 1 <= len(inferences.after) <= 5

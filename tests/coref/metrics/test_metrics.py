@@ -102,7 +102,5 @@ def test_conll_files_score_as_the_documents_do(eig, tmp_path):
     ("mark", "message"), [("(1", "never closed"), ("1)", "never opened"), ("word", "no coreference mark")]
 )
 def test_a_bad_bracket_names_its_line(eig, tmp_path, mark, message):
-    (tmp_path / "a.conll").write_text(
-        f"#begin document (d); part 000\nd 0 0 a (2)\nd 0 1 b {mark}\n#end document\n"
-    )
+    (tmp_path / "a.conll").write_text(f"#begin document (d); part 000\nd 0 0 a (2)\nd 0 1 b {mark}\n#end document\n")
     eig("coref", "score", tmp_path / "a.conll", tmp_path / "a.conll").fails_with("a.conll:3", message)

@@ -10,7 +10,7 @@ from eig import Document
 from eig.io import read, write
 from tests.builders import arrows, marked
 
-TEXT = "The storm caused the flood."
+TEXT = "The storm caused the flood. The vote and the rain. The fire and the delay."
 
 
 @pytest.fixture
@@ -25,9 +25,7 @@ def config_file(toy_config, tmp_path):
 
 
 def test_help_does_not_import_torch():
-    found = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "eig", "--help"], capture_output=True, text=True
-    )
+    found = subprocess.run([sys.executable, "-X", "importtime", "-m", "eig", "--help"], capture_output=True, text=True)
     assert (found.returncode, "predict" in found.stdout, "torch" in found.stderr) == (0, True, False)
 
 
@@ -130,8 +128,7 @@ def test_compare_trains_each_set_with_each_seed(eig, config_file, tmp_path):
     ]
     first, second = json.loads(eig(*arguments, "--json").out)
     runs = [
-        json.loads((tmp_path / "c" / "E1+temporal" / f"seed-{seed}" / "metrics.json").read_text())
-        for seed in (0, 1)
+        json.loads((tmp_path / "c" / "E1+temporal" / f"seed-{seed}" / "metrics.json").read_text()) for seed in (0, 1)
     ]
     assert second["scores"] == [run["all"]["f1"] for run in runs]
     assert second["gain"] == pytest.approx(second["f1"] - first["f1"])

@@ -1,10 +1,10 @@
 import pytest
 
+from eig import Relation
 from eig.datasets import CausalTimeBank, ECBPlus, EventStoryLine
 from eig.datasets.event_story_line import read_event_story_line
 from eig.evaluation import score_links
 from eig.graph import GraphBuilder
-from eig import Relation
 
 
 @pytest.fixture(scope="module")
@@ -58,8 +58,7 @@ def test_the_literatures_candidates_give_the_papers_op_row(story_line):
     assert candidates_and_links(graphs) == [7805, 46251, 1746, 3833]
     everything = [
         each.with_links(
-            Relation(source=each.events[a].id, target=each.events[b].id)
-            for a, b in graph["pair"].events.tolist()
+            Relation(source=each.events[a].id, target=each.events[b].id) for a, b in graph["pair"].events.tolist()
         )
         for each, graph in zip(documents, graphs, strict=True)
     ]
@@ -95,7 +94,7 @@ def test_causal_timebank_counts(root):
     }.items() <= dataset.statistics().items()
     assert candidates_and_links(dataset) == [9721, 0, 298, 0]
     assert max(graph["event"].num_nodes for graph in dataset) == 275
-    assert [sorted(sum(fold, [])) for fold in dataset.folds()] == [list(range(183))] * 10
+    assert [sorted(fold.train + fold.dev + fold.test) for fold in dataset.folds()] == [list(range(183))] * 10
 
 
 @pytest.mark.parametrize(

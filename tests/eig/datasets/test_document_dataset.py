@@ -45,14 +45,14 @@ def test_the_cache_is_used_and_holds_no_e1_list(tmp_path, monkeypatch):
 
 def test_the_cache_follows_documents_options_and_closures(tmp_path):
     assert DocumentDataset(tmp_path, DOCUMENTS)[0]["pair"].y.tolist() == [1, 0, 0]
-    assert DocumentDataset(tmp_path, [marked("[a] [b] [c]", [(2, 3)]), *DOCUMENTS[1:]])[0][
-        "pair"
-    ].y.tolist() == [0, 0, 1]
+    assert DocumentDataset(tmp_path, [marked("[a] [b] [c]", [(2, 3)]), *DOCUMENTS[1:]])[0]["pair"].y.tolist() == [
+        0,
+        0,
+        1,
+    ]
     assert DocumentDataset(tmp_path, DOCUMENTS, builder=GraphBuilder(reach=1))[0]["pair"].num_nodes == 2
     for value in (1.0, 2.0):
-        dataset = DocumentDataset(
-            tmp_path, DOCUMENTS, pre_transform=transforms.Compose([transforms.Constant(value)])
-        )
+        dataset = DocumentDataset(tmp_path, DOCUMENTS, pre_transform=transforms.Compose([transforms.Constant(value)]))
         assert dataset[0]["event"].x.tolist() == [[value]] * 3
     for target in (1, 2):
         builder = GraphBuilder([EdgeType("mine", "event", "event", lambda document, to=target: [(0, to)])])
@@ -94,9 +94,7 @@ def test_a_damaged_cache_is_rebuilt_and_never_run(tmp_path, damage):
 
 
 def test_statistics_count_a_two_way_link_once(tmp_path):
-    found = DocumentDataset(
-        tmp_path, [marked("[a|x] [b|y] [c|x]", [(1, 2), (2, 1), (2, 3), (1, 3)])]
-    ).statistics()
+    found = DocumentDataset(tmp_path, [marked("[a|x] [b|y] [c|x]", [(1, 2), (2, 1), (2, 3), (1, 3)])]).statistics()
     assert (found["links_within"], found["two_way_chain_links"], found["coreferent_links"]) == (3, 1, 1)
 
 

@@ -36,9 +36,7 @@ def test_mentions_match_by_offsets_and_unannotated_sentences_are_not_judged():
         sentences=[(0, 22), (23, 42)],
         annotated=[0],
     )
-    predicted = marked(
-        "[It] [rained] and [flooded]. They [left] and [wept].", [(2, 3), (1, 2), (4, 5), (3, 4)]
-    )
+    predicted = marked("[It] [rained] and [flooded]. They [left] and [wept].", [(2, 3), (1, 2), (4, 5), (3, 4)])
     assert score_links([gold], [predicted])["all"] == {
         "precision": 0.5,
         "recall": 1,

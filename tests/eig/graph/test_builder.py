@@ -43,8 +43,7 @@ def test_the_graph_equals_one_built_by_loops(sizes, candidates, reach, seed):
     ]
     linked = {frozenset((link.source, link.target)) for link in document.links}
     classes = [
-        1 if {events[a].id, events[b].id} in linked else 2 * (events[a].chain == events[b].chain)
-        for a, b in pairs
+        1 if {events[a].id, events[b].id} in linked else 2 * (events[a].chain == events[b].chain) for a, b in pairs
     ]
     assert graph["pair"].y.tolist() == classes
     assert graph.validate()
@@ -110,9 +109,7 @@ def test_edge_functions_see_no_target_labels():
 
 
 def test_a_mention_graph_numbers_events_through_its_documents():
-    graph = MentionGraphBuilder(["E1", "same_sentence", "same_lemma"])(
-        [marked("[vote|x]"), marked("[fire] [votes|x]")]
-    )
+    graph = MentionGraphBuilder(["E1", "same_sentence", "same_lemma"])([marked("[vote|x]"), marked("[fire] [votes|x]")])
     assert (edges(graph, "same_sentence"), edges(graph, "same_lemma")) == ([(1, 2), (2, 1)], [(0, 2), (2, 0)])
     assert (graph["pair"].y.tolist(), len(edges(graph, "E1"))) == ([0, 1, 0], 6)
 

@@ -22,24 +22,13 @@ def reference(model, document, h, summary, within_sentences):
     """The logits and the loss of one document, by loops over nodes."""
     events, sentence = document.events, sentence_numbers(document)
     n = len(events)
-    pairs = [
-        (i, j) for i, j in combinations(range(n), 2) if not within_sentences or sentence[i] == sentence[j]
-    ]
+    pairs = [(i, j) for i, j in combinations(range(n), 2) if not within_sentences or sentence[i] == sentence[j]]
     corefer = [[i != j and events[i].chain == events[j].chain for j in range(n)] for i in range(n)]
     tables = model.centrality
-    c = (
-        h + tables.position.weight[sentence] + tables.degree.weight[[sum(row) for row in corefer]]
-    )  # equation 2
+    c = h + tables.position.weight[sentence] + tables.degree.weight[[sum(row) for row in corefer]]  # equation 2
     p_central = tables.central(c).sigmoid()[:, 0]
-    z = torch.stack(
-        [*(c @ model.widen.weight.T), *(torch.cat([h[i], h[j]]) for i, j in pairs)]
-    )  # equations 6, 7
-    types = {
-        (i, j): "E3_central" if p_central[j] > 0.5 else "E3"
-        for i in range(n)
-        for j in range(n)
-        if corefer[i][j]
-    }
+    z = torch.stack([*(c @ model.widen.weight.T), *(torch.cat([h[i], h[j]]) for i, j in pairs)])  # equations 6, 7
+    types = {(i, j): "E3_central" if p_central[j] > 0.5 else "E3" for i in range(n) for j in range(n) if corefer[i][j]}
     for k, pair in enumerate(pairs, start=n):
         types |= {(k, m): "E1" for m, other in enumerate(pairs, start=n) if len(set(pair) & set(other)) == 1}
         for i in pair:
@@ -49,15 +38,11 @@ def reference(model, document, h, summary, within_sentences):
         for cell, name in types.items():
             gamma[cell] = conv.gamma[conv.edge_types.index(name)]  # equation 8
         heads = []
-        for w_q, w_k, w_v in zip(
-            *(part.chunk(conv.heads) for part in conv.project.weight.chunk(3)), strict=True
-        ):
+        for w_q, w_k, w_v in zip(*(part.chunk(conv.heads) for part in conv.project.weight.chunk(3)), strict=True):
             alpha = (z @ w_q.T) @ (z @ w_k.T).T / len(w_q) ** 0.5  # equation 10
             heads.append(((gamma + alpha).softmax(1) * (gamma > -1e9)) @ z @ w_v.T)  # equations 9, 11, 12
         z = norm(z + torch.cat(heads, dim=1).relu())
-    w_p = torch.cat(
-        [model.from_document.weight, *model.from_events.weight.chunk(2), model.from_pair.weight], dim=1
-    )[:3]
+    w_p = torch.cat([model.from_document.weight, *model.from_events.weight.chunk(2), model.from_pair.weight], dim=1)[:3]
     links = {frozenset((link.source, link.target)) for link in document.links}
     loss = -LOSS.centrality * sum(
         (p if e.central else 1 - p).log() for p, e in zip(p_central, events, strict=True)
@@ -67,9 +52,7 @@ def reference(model, document, h, summary, within_sentences):
         logits.append(w_p @ torch.cat([summary, z[i], z[j], z[k]]) + model.from_pair.bias[:3])  # equation 4
         label = 1 if {events[i].id, events[j].id} in links else 2 * corefer[i][j]
         p = logits[-1].softmax(0)[label]
-        loss = (
-            loss - (LOSS.beta if label else 1 - LOSS.beta) * (1 - p) ** LOSS.tau * p.log()
-        )  # equations 13, 14
+        loss = loss - (LOSS.beta if label else 1 - LOSS.beta) * (1 - p) ** LOSS.tau * p.log()  # equations 13, 14
     return logits, loss
 
 

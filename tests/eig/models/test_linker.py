@@ -52,27 +52,20 @@ def untrained(reader, edge_types=("E1", "E21", "E22", "E3"), **model):
 
 def odds(linker, reader, documents):
     return [
-        each.odds
-        for each in linker.score(documents, [linker.graph(each) for each in documents], reader(documents))
+        each.odds for each in linker.score(documents, [linker.graph(each) for each in documents], reader(documents))
     ]
 
 
 @pytest.mark.parametrize("architecture", ["paper", "laptop"])
-@pytest.mark.parametrize(
-    ("centrality", "reads_labels"), [("predicted", False), ("none", False), ("gold", True)]
-)
-def test_scrambled_labels_change_no_prediction_under_any_edge_type(
-    reader, architecture, centrality, reads_labels
-):
+@pytest.mark.parametrize(("centrality", "reads_labels"), [("predicted", False), ("none", False), ("gold", True)])
+def test_scrambled_labels_change_no_prediction_under_any_edge_type(reader, architecture, centrality, reads_labels):
     every_type = (*BUILT_IN, EdgeType("cheating", "event", "event", cheating))
     linker = untrained(reader, every_type, architecture=architecture, centrality=centrality)
     (document,) = with_inferences([random_document([4, 3, 2])])
     document.relations.append(Relation(type="before", source="e1", target="e5"))
     flags = random.Random(1).choices([True, False], k=9)
     scrambled = document.with_links(random_document([9], seed=5).links)
-    scrambled.events = [
-        event.replace(central=flag) for event, flag in zip(document.events, flags, strict=True)
-    ]
+    scrambled.events = [event.replace(central=flag) for event, flag in zip(document.events, flags, strict=True)]
     (before,), (after,) = odds(linker, reader, [document]), odds(linker, reader, [scrambled])
     assert torch.allclose(before, after, atol=1e-6) != reads_labels
 
@@ -97,9 +90,7 @@ def test_both_back_ends_report_the_same_attention(reader):
         with_attention(untrained(reader, backend=backend), document, reader([document])[0]).links[0].attended
         for backend in ("structured", "gather")
     )
-    assert [(each.events, each.edge_type) for each in one] == [
-        (each.events, each.edge_type) for each in other
-    ]
+    assert [(each.events, each.edge_type) for each in one] == [(each.events, each.edge_type) for each in other]
     assert [each.weight for each in one] == pytest.approx([each.weight for each in other], abs=2e-4)
     assert {each.events[0] for each in one if len(each.events) == 1} == {"e1", "e4"}
 
@@ -107,9 +98,9 @@ def test_both_back_ends_report_the_same_attention(reader):
 def test_attention_weights_sum_to_one(reader):
     document = marked("[storm] [flood] [fire]", [(1, 2)])
     attended = with_attention(untrained(reader), document, reader([document])[0]).links[0].attended
-    assert [
-        sum(each.weight for each in attended if each.layer == layer) for layer in (1, 2)
-    ] == pytest.approx([1, 1], abs=1e-3)
+    assert [sum(each.weight for each in attended if each.layer == layer) for layer in (1, 2)] == pytest.approx(
+        [1, 1], abs=1e-3
+    )
 
 
 def test_pyg_explainer(reader):
@@ -119,9 +110,7 @@ def test_pyg_explainer(reader):
     )
     view = HomogeneousView(linker, document)
     logits = view(view.x, view.edge_index)[4:]
-    torch.testing.assert_close(
-        logits[:, 1] - logits[:, [0, 2]].logsumexp(1), odds(linker, reader, [document])[0]
-    )
+    torch.testing.assert_close(logits[:, 1] - logits[:, [0, 2]].logsumexp(1), odds(linker, reader, [document])[0])
     config = {"mode": "multiclass_classification", "task_level": "node", "return_type": "raw"}
     explainer = Explainer(view, GNNExplainer(epochs=3), "model", config, edge_mask_type="object")
     mask = explainer(view.x, view.edge_index, index=4).edge_mask
@@ -130,9 +119,7 @@ def test_pyg_explainer(reader):
 
 
 @given(
-    st.lists(st.tuples(st.integers(1, 9), st.booleans()), min_size=1).filter(
-        lambda rows: any(hit for _, hit in rows)
-    )
+    st.lists(st.tuples(st.integers(1, 9), st.booleans()), min_size=1).filter(lambda rows: any(hit for _, hit in rows))
 )
 def test_the_best_threshold_beats_every_other(rows):
     scores, positive = torch.tensor([row[0] / 10 for row in rows]), torch.tensor([row[1] for row in rows])

@@ -26,9 +26,7 @@ def _kernels(request, monkeypatch):
 
 def batch(shapes, e1=True, **options):
     builder = GraphBuilder(TYPES, **options)
-    return Batch.from_data_list(
-        [builder(random_document(sizes, seed), e1=e1) for seed, sizes in enumerate(shapes)]
-    )
+    return Batch.from_data_list([builder(random_document(sizes, seed), e1=e1) for seed, sizes in enumerate(shapes)])
 
 
 GRAPHS = {
@@ -73,9 +71,7 @@ def check(conv, listed, topology, device="cpu", tolerance=2e-4, run=None):
     x = torch.randn(topology.num_nodes, 6)
     expected = with_gradients(lambda x: by_formula(conv.double(), x, listed), conv, x.double())
     conv.float().to(device)
-    found = with_gradients(
-        lambda x: (conv if run is None else run)(x, topology.to(device)), conv, x.to(device)
-    )
+    found = with_gradients(lambda x: (conv if run is None else run)(x, topology.to(device)), conv, x.to(device))
     for one, other in zip(found, expected, strict=True):
         assert (one - other).norm() <= tolerance * (other.norm() + 1)
 
@@ -211,9 +207,7 @@ def test_more_typed_edges_than_node_pairs(device):
     edge_index, edge_type = torch.tensor([[0, 1] * 5, [1, 1] * 5]), torch.arange(10) // 2
     conv, x = layer().to(device), torch.randn(2, 6, device=device)
     found, expected = (
-        with_gradients(
-            lambda x, b=b: conv(x, Topology.from_edges(2, edge_index, edge_type, 5, b).to(device)), conv, x
-        )
+        with_gradients(lambda x, b=b: conv(x, Topology.from_edges(2, edge_index, edge_type, 5, b).to(device)), conv, x)
         for b in ("sparse", "gather")
     )
     torch.testing.assert_close(found, expected, atol=1e-5, rtol=1e-4)

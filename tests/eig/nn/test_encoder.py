@@ -57,9 +57,7 @@ def test_cached_states_equal_fresh_ones_and_follow_the_weights(encoder, monkeypa
     assert torch.equal(Reader(encoder(), cache=True)(documents)[0].states, fresh.states)
 
 
-@pytest.mark.parametrize(
-    ("change", "message"), [({"layers": [3]}, "layers 0 to 2"), ({"window": 65}, "takes 64")]
-)
+@pytest.mark.parametrize(("change", "message"), [({"layers": [3]}, "layers 0 to 2"), ({"window": 65}, "takes 64")])
 def test_settings_that_the_encoder_cannot_meet(encoder, change, message):
     with pytest.raises(InputError, match=message):
         encoder(**change)

@@ -83,9 +83,7 @@ def test_gold_marks_missed_and_spurious_links(show):
 def test_explanations(show):
     documents, weighed = story(), Weighed(words="gale", before=[("Clouds gathered.", 0.8)], after=[])
     documents[0].links[0].attended = [Neighbour(layer=1, edge_type="E1", events=["e2", "e3"], weight=0.25)]
-    documents[1].events[0].inference_match = Match(
-        document="first", event="e1", score=0.7, own=weighed, other=weighed
-    )
+    documents[1].events[0].inference_match = Match(document="first", event="e1", score=0.7, own=weighed, other=weighed)
     page = show(documents)
     page.get_by_text("storm → cut", exact=True).click()
     assert "Layer 1, E1 edges\n0.25 cut + closed" in page.locator(".attention").inner_text()
@@ -97,10 +95,7 @@ def test_explanations(show):
 def test_200_articles_get_an_index_and_a_search(show):
     cycle = [(1, 2), (2, 3), (3, 1)]
     page = show(
-        [
-            marked(f"Town{n % 20}x: [storm|s{n % 20}] [cut|c{n}] [closed|x{n}].", cycle, id=f"a{n}")
-            for n in range(200)
-        ]
+        [marked(f"Town{n % 20}x: [storm|s{n % 20}] [cut|c{n}] [closed|x{n}].", cycle, id=f"a{n}") for n in range(200)]
     )
     assert (
         page.locator("#stories .row").count(),

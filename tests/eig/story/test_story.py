@@ -12,7 +12,9 @@ def scored(text, links, name):
     )
 
 
-WIRE = "Heavy [rain|r] [flooded|f] the old town on Monday, and officials in the capital expect more of the same this week."
+WIRE = (
+    "Heavy [rain|r] [flooded|f] the old town on Monday, and officials in the capital expect more of the same this week."
+)
 DOCUMENTS = [
     scored(WIRE, {(1, 2): 0.6}, "wire"),
     scored(WIRE + " (Wire)", {(1, 2): 0.5}, "copy"),

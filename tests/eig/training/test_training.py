@@ -20,9 +20,7 @@ from tests.builders import WORDS, marked
 
 
 def predict(linker, documents):
-    return linker.predict(
-        documents, Reader(linker.encoder or TextEncoder(linker.settings.encoder))(documents)
-    )
+    return linker.predict(documents, Reader(linker.encoder or TextEncoder(linker.settings.encoder))(documents))
 
 
 def same_links(folder):
@@ -87,9 +85,7 @@ def test_cross_validation_tests_each_document_once(toy_config, toy_file, tmp_pat
     options = ["data.protocol=unseen-topics", "data.folds=2", "data.test_topics=[]", "training.epochs=1"]
     metrics = train(toy_config, tmp_path, options)
     predicted = list(read(tmp_path / "predictions.jsonl"))
-    assert sorted(each.id for each in predicted) == sorted(
-        each.id for each in read(toy_file) if each.topic != "t4"
-    )
+    assert sorted(each.id for each in predicted) == sorted(each.id for each in read(toy_file) if each.topic != "t4")
     assert metrics["all"] == score_links(read(toy_file), predicted)["all"]
     for fold in ("fold-1", "fold-2"):
         trained_on = json.loads((tmp_path / fold / "model" / "model.json").read_text())["topics"]
@@ -97,9 +93,7 @@ def test_cross_validation_tests_each_document_once(toy_config, toy_file, tmp_pat
 
 
 def test_the_papers_recipe_trains_the_encoder(toy_config, tiny_encoder, tmp_path, pytestconfig):
-    config, _ = read_config(
-        pytestconfig.rootpath / "benchmarks/configs/esl-paper.yaml", ["graph.skip_kinds=[]"]
-    )
+    config, _ = read_config(pytestconfig.rootpath / "benchmarks/configs/esl-paper.yaml", ["graph.skip_kinds=[]"])
     config["encoder"] |= {"name": tiny_encoder["name"], "window": 16, "step": 8}
     train(config | {"data": toy_config["data"]}, tmp_path, ["training.epochs=1", "training.batch_size=8"])
     tuned = Linker.load(tmp_path).encoder
@@ -124,9 +118,7 @@ def test_a_custom_edge_type_is_learned_saved_and_imported_only_on_request(toy_co
         "from eig.graph import EdgeType\nNEXT = EdgeType('next', 'event', 'event', lambda d: [(0, 1), (1, 2)])"
     )
     monkeypatch.syspath_prepend(tmp_path)
-    metrics = train(
-        toy_config, tmp_path / "run", ["graph.edge_types=[E21, E22, 'my_edges:NEXT']", "training.epochs=1"]
-    )
+    metrics = train(toy_config, tmp_path / "run", ["graph.edge_types=[E21, E22, 'my_edges:NEXT']", "training.epochs=1"])
     assert metrics["edge_weights"]["next"] != [0]
     del sys.modules["my_edges"]
     with pytest.raises(InputError, match="--edge-type my_edges:NEXT"):
@@ -148,9 +140,7 @@ def test_a_folder_holds_one_run(toy_run, toy_config, tmp_path):
 
 def test_the_detector_takes_no_negatives_from_unannotated_sentences(toy_config, tmp_path):
     text = "The [storm] came. The storm came. The storm came."
-    documents = [
-        marked(text, id=f"d{n}", sentences=[(0, 15), (16, 31), (32, 47)], annotated=[0]) for n in range(20)
-    ]
+    documents = [marked(text, id=f"d{n}", sentences=[(0, 15), (16, 31), (32, 47)], annotated=[0]) for n in range(20)]
     write(documents, tmp_path / "part.jsonl")
     config = toy_config | {"task": "detector", "model": {}, "data": {"source": str(tmp_path / "part.jsonl")}}
     assert train(config, tmp_path / "run")["events"]["f1"] == 1

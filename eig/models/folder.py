@@ -33,9 +33,7 @@ class Manifest(BaseModel):
     settings: dict[str, Any]
 
 
-def save_model(
-    folder: Path, kind: str, settings: BaseModel, weights: Mapping[str, Tensor], topics: list[str]
-) -> None:
+def save_model(folder: Path, kind: str, settings: BaseModel, weights: Mapping[str, Tensor], topics: list[str]) -> None:
     data = save({name: weight.detach().cpu().contiguous() for name, weight in weights.items()})
     manifest = Manifest(
         kind=kind,
@@ -63,9 +61,7 @@ def read_manifest(folder: Path, kind: str | None = None) -> Manifest:
     with located(folder / MANIFEST):
         manifest = Manifest.model_validate_json(text)
         if manifest.version != FORMAT_VERSION:
-            raise InputError(
-                f"format version {manifest.version} is unknown; this release reads {FORMAT_VERSION}"
-            )
+            raise InputError(f"format version {manifest.version} is unknown; this release reads {FORMAT_VERSION}")
         if kind and manifest.kind != kind:
             raise InputError(f"this is a {manifest.kind} model, and a {kind} model is needed")
     return manifest
@@ -75,17 +71,11 @@ def load_weights(module: nn.Module, folder: Path, manifest: Manifest) -> None:
     """Fill every trainable weight of ``module``."""
     data = read_bytes(folder / WEIGHTS)
     if hashlib.sha256(data).hexdigest() != manifest.weights_sha256:
-        raise InputError(
-            f"{folder / WEIGHTS}: damaged or cut short; its checksum is not the one in {MANIFEST}"
-        )
+        raise InputError(f"{folder / WEIGHTS}: damaged or cut short; its checksum is not the one in {MANIFEST}")
     weights = load(data)
-    shapes = [
-        {name: each.shape for name, each in found.items()} for found in (weights, trained_weights(module))
-    ]
+    shapes = [{name: each.shape for name, each in found.items()} for found in (weights, trained_weights(module))]
     if misfits := sorted({name for name, _ in shapes[0].items() ^ shapes[1].items()}):
-        raise InputError(
-            f"{folder / WEIGHTS}: the weight {misfits[0]!r} does not fit the settings in {MANIFEST}"
-        )
+        raise InputError(f"{folder / WEIGHTS}: the weight {misfits[0]!r} does not fit the settings in {MANIFEST}")
     module.load_state_dict(weights, strict=False)
 
 
