@@ -38,7 +38,7 @@ def train_first_stages(gold: list[Document]) -> None:
     training.train(CONFIGS / "detector.yaml", RUN / "detector", outside)
     coref.training.train(CONFIGS / "ecb-default.yaml", RUN / "coref", outside)
     if not (RUN / "chains.jsonl").exists():
-        write(Resolver.load(RUN / "coref")(gold, use_topics=False), RUN / "chains.jsonl")
+        write(Resolver.load(RUN / "coref")(gold, use_topics=False, cache=True), RUN / "chains.jsonl")
 
 
 def predict_fold(fold: Path, gold: list[Document]) -> dict[str, list[Document]]:
@@ -46,7 +46,7 @@ def predict_fold(fold: Path, gold: list[Document]) -> dict[str, list[Document]]:
     paths = {name: fold / f"{name.replace(',', '').replace(' ', '-')}.jsonl" for name in INPUTS}
     for name, path in paths.items():
         if not path.exists():
-            pipeline = Pipeline.load(fold, coref_model=RUN / "coref", detector=RUN / "detector")
+            pipeline = Pipeline.load(fold, coref_model=RUN / "coref", detector=RUN / "detector", cache=True)
             write(pipeline([INPUTS[name](document) for document in gold if document.id in tested]), path)
     return {name: list(read(path)) for name, path in paths.items()}
 

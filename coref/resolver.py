@@ -89,16 +89,27 @@ class Resolver(nn.Module):
         return self.scorer.attention is not None or "inference_overlap" in self.settings.edge_names
 
     def forward(
-        self, documents: Iterable[Document], *, use_topics: bool = True, threshold: float | None = None
+        self,
+        documents: Iterable[Document],
+        *,
+        use_topics: bool = True,
+        threshold: float | None = None,
+        cache: bool = False,
     ) -> list[Document]:
-        """The documents with predicted chains in place of their own. Inferences are generated if needed."""
+        """The documents with predicted chains in place of their own. Inferences are generated if needed.
+
+        Args:
+            use_topics: Compare mentions within the documents' topics, where they have any.
+            threshold: The mean score from which clusters merge. By default, the model's.
+            cache: Keep the encoder's states on disk.
+        """
         found = list(by_id(documents).values())
         if unmarked := [document.id for document in found if document.events is None]:
             raise InputError(f"the document {unmarked[0]!r} has no 'events'; `eig predict` detects them")
         found = [document.with_chains([None] * len(document.events or ())) for document in found]
         if self.needs_inferences:
             found = add_inferences(found)
-        reader = Reader(TextEncoder(self.settings.encoder).to(self.scorer.from_product.weight.device))
+        reader = Reader(TextEncoder(self.settings.encoder).to(self.scorer.from_product.weight.device), cache=cache)
         for members in progress(group_documents(found, use_topics=use_topics), "clustering"):
             group = [found[at] for at in members]
             for at, document in zip(members, self.resolve(group, reader(group), reader, threshold), strict=True):

@@ -42,15 +42,17 @@ class Pipeline:
     share one pass of it.
     """
 
-    def __init__(self, detector: Detector, resolver: Resolver, linker: Linker, device: torch.device) -> None:
+    def __init__(
+        self, detector: Detector, resolver: Resolver, linker: Linker, device: torch.device, cache: bool
+    ) -> None:
         self._detector, self._resolver, self._linker = (
             detector.to(device),
             resolver.to(device),
             linker.to(device),
         )
-        self._device = device
+        self._device, self._cache = device, cache
         encoder = linker.encoder or TextEncoder(linker.settings.encoder).to(device)
-        self._readers = {encoder.config: Reader(encoder)}
+        self._readers = {encoder.config: Reader(encoder, cache=cache)}
 
     @classmethod
     def load(
@@ -61,12 +63,14 @@ class Pipeline:
         detector: Folder | None = None,
         edge_types: Iterable[EdgeType | str] = (),
         device: str = "auto",
+        cache: bool = False,
     ) -> Self:
         """The shipped models, or those of these model or run folders.
 
         Args:
             edge_types: The edge types that a model needs and that are not built in, or their import paths.
             device: ``"auto"`` takes a GPU if there is one.
+            cache: Keep the encoder's states on disk, so that no later run encodes the same sentence again.
         """
         own = tuple(edge_types)
         return cls(
@@ -74,6 +78,7 @@ class Pipeline:
             Resolver.load(Path(coref_model) if coref_model else None, edge_types=own, device=device),
             Linker.load(Path(model or SHIPPED / "cheer"), own),
             default_device(device),
+            cache,
         )
 
     @property
@@ -109,7 +114,7 @@ class Pipeline:
 
     def _reader(self, config: EncoderConfig) -> Reader:
         if config not in self._readers:
-            self._readers[config] = Reader(TextEncoder(config).to(self._device))
+            self._readers[config] = Reader(TextEncoder(config).to(self._device), cache=self._cache)
         return self._readers[config]
 
     def _detect(self, documents: list[Document], spool: Spool) -> list[Document]:

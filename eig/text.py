@@ -11,7 +11,7 @@ from eig.document import Document, Span
 
 WORD = re.compile(r"\w+")
 TOKEN = re.compile(r"\w+|\S")
-CLAUSE_BREAK = re.compile(r"[,;:\"“”()]| - |\b(?:after|before|when|while|but|and|that|which|who|as|because)\b")
+CLAUSE_BREAK = re.compile(r"[,:](?!\d)|[;\"“”()]| - |\b(?:after|before|when|while|but|and|that|which|who|as|because)\b")
 
 
 def sentence_spans(document: Document) -> list[Span]:

@@ -32,7 +32,7 @@ def load_adapted(folder: str | Path = SHIPPED) -> tuple[AdaptedModel, str]:
 class LocalGenerator:
     """Samples each inference on its own. The paper's 150 tokens are shared among the five of a side."""
 
-    batch_size = 64
+    batch_size = 32
 
     def __init__(self, folder: str | Path = SHIPPED) -> None:
         self.key: str | None

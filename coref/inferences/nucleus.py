@@ -11,6 +11,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
+SHRINK_BELOW = 0.7  # dropping finished rows copies the cache, so it waits until this share is left
+
 
 def sample_nucleus(probabilities: Tensor, top_p: float, randomness: torch.Generator) -> Tensor:
     """A token for each row, from the smallest set of likeliest tokens that holds ``top_p``, by rejection."""
@@ -47,27 +49,24 @@ def sample(
     """``samples`` continuations of each row's decoder prefix, row after row. One that does not end is empty."""
     output = model(encoder_outputs=(encoded,), attention_mask=mask, decoder_input_ids=prefixes, use_cache=True)
     sequences: list[list[int]] = [[] for _ in range(len(prefixes) * samples)]
-    active = torch.arange(len(sequences), device=mask.device)
-    cache, cache_rows = output.past_key_values, active // samples
+    rows = torch.arange(len(sequences), device=mask.device)
+    going = torch.ones_like(rows, dtype=torch.bool)
+    cache, cache_rows = output.past_key_values, rows // samples
     logits = output.logits[cache_rows, -1]
-    for _ in range(max_tokens):
+    for step in range(max_tokens):
         tokens = sample_nucleus((logits / temperature).softmax(-1), top_p, randomness)
-        going = tokens != model.config.eos_token_id
-        active, tokens, cache_rows = active[going], tokens[going], cache_rows[going]
-        if not len(active):
+        going &= tokens != model.config.eos_token_id
+        if not going.any():
             break
-        for row, token in zip(active.tolist(), tokens.tolist(), strict=True):
+        for row, token in zip(rows[going].tolist(), tokens[going].tolist(), strict=True):
             sequences[row].append(token)
-        if len(cache_rows) != len(mask) or not going.all():
-            cache.batch_select_indices(cache_rows)
-            encoded, mask = encoded[cache_rows], mask[cache_rows]
-        output = model(
-            encoder_outputs=(encoded,),
-            attention_mask=mask,
-            decoder_input_ids=tokens[:, None],
-            **{_cache_argument(model): cache},
-        )
-        logits, cache_rows = output.logits[:, -1], torch.arange(len(active), device=mask.device)
-    for row in active.tolist():
+        if not step or going.sum() < SHRINK_BELOW * len(going):
+            kept = cache_rows[going]
+            cache.batch_select_indices(kept)
+            encoded, mask, rows, tokens, going = encoded[kept], mask[kept], rows[going], tokens[going], going[going]
+            cache_rows = torch.arange(len(rows), device=mask.device)
+        inputs = {"attention_mask": mask, "decoder_input_ids": tokens[:, None], _cache_argument(model): cache}
+        logits = model(encoder_outputs=(encoded,), **inputs).logits[:, -1]
+    for row in rows[going].tolist():
         sequences[row] = []
     return sequences

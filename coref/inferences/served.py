@@ -67,7 +67,7 @@ class ServedGenerator:
 
     def _ask(self, target: Target) -> Inferences:
         place = f"{self._url}: for the event {target.event!r} in {target.context[:60]!r}"
-        messages = [*self._shots, {"role": "user", "content": format_target(target)}]
+        messages: list[Any] = [*self._shots, {"role": "user", "content": format_target(target)}]
         try:
             reply = self._client.chat.completions.create(messages=messages, **self._options)
         except openai.APIError as error:

@@ -16,6 +16,7 @@ from eig.document import Document
 from eig.training.task import Task
 
 THRESHOLDS = (0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6, 0.7)
+TOLERANCE = 0.005
 
 
 class CorefTask(Task):
@@ -44,13 +45,13 @@ class CorefTask(Task):
         return self.choose_threshold()[1]
 
     def choose_threshold(self) -> tuple[float, float]:
-        """The threshold with the best CoNLL F1 on dev, pooled and without singletons, and that F1."""
+        """A threshold, and the best CoNLL F1 on dev, pooled and without singletons.
+
+        It is the highest one that is about as good as the best: a false merge harms a story graph more than a miss.
+        """
         gold = [document for topic in self.dev for document in topic.documents]
-        found = zip(THRESHOLDS, self.cluster(self.dev, THRESHOLDS), strict=True)
-        return max(
-            ((threshold, score_chains(gold, each)["conll_f1"]) for threshold, each in found),
-            key=lambda pair: pair[1],
-        )
+        found = [score_chains(gold, each)["conll_f1"] for each in self.cluster(self.dev, THRESHOLDS)]
+        return max(each for each, f1 in zip(THRESHOLDS, found, strict=True) if f1 >= max(found) - TOLERANCE), max(found)
 
     def cluster(self, topics: Sequence[Topic], thresholds: Sequence[float]) -> list[list[Document]]:
         """The topics' documents with predicted chains, once for each threshold."""

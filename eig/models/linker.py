@@ -94,9 +94,10 @@ class Linker(nn.Module):
             pairs, events = ([graph[name].num_nodes for graph in graphs[part]] for name in ("pair", "event"))
             central = [None] * len(events) if logits.central is None else (logits.central > 0).cpu().split(events)
             forward = (logits.direction > 0).cpu()
-            for graph, *own in zip(graphs[part], odds.split(pairs), forward.split(pairs), central, strict=True):
+            parts = zip(graphs[part], odds.split(pairs), forward.split(pairs), central, strict=True)
+            for graph, own_odds, own_forward, own_central in parts:
                 first, second = graph["event"].sentence[graph["pair"].events].unbind(1)
-                yield PairScores(own[0], own[1], first == second, own[2])
+                yield PairScores(own_odds, own_forward, first == second, own_central)
 
     def predict(
         self, documents: Sequence[Document], encoded: Sequence[TokenStates], threshold: float | None = None

@@ -33,14 +33,14 @@ class PairFeatures(nn.Module):
         first, second = pairs.unbind(1)
         cues = self.cues(text.states)
         start, stop = text.events.unbind(1)
-        left = pool(cues, (start - NEAR).maximum(text.sentences[:, 0]), start, "max")
-        right = pool(cues, stop, (stop + NEAR).minimum(text.sentences[:, 1]), "max")
+        left = pool(cues, (start - NEAR).maximum(text.sentences[:, 0]), start, mode="max")
+        right = pool(cues, stop, (stop + NEAR).minimum(text.sentences[:, 1]), mode="max")
         as_first, as_second, factor = self.ends(torch.cat([events, left, right], dim=1)).chunk(3, dim=1)
 
         store = graph["event"]
         sentences_apart = store.sentence[second] - store.sentence[first]
         gap = torch.where(sentences_apart == 0, (start[second] - stop[first]).clamp(min=0) + 1, 0)
-        between = pool(cues, stop[first], stop[first] + torch.where(gap <= MAX_GAP, gap - 1, 0), "max")
+        between = pool(cues, stop[first], stop[first] + torch.where(gap <= MAX_GAP, gap - 1, 0), mode="max")
         alike = (store.chain[first] == store.chain[second]) + 2 * (store.lemma[first] == store.lemma[second])
         ranks = store.rank[first], store.rank[second]
         counts = torch.stack([sentences_apart, gap, ranks[1] - ranks[0], *ranks, alike], dim=1)

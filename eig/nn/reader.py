@@ -36,7 +36,7 @@ class Reader:
         self, documents: Sequence[Document], sentences: Sequence[list[Span]] | None = None
     ) -> list[TokenStates]:
         """Sentence context reads ``sentences``: by default those that hold events, or all if events are unknown."""
-        spans = [self._spans(each, sentences and sentences[at]) for at, each in enumerate(documents)]
+        spans = [self._spans(each, sentences[at] if sentences else None) for at, each in enumerate(documents)]
         marks = self.encoder.config.markers
         passages = [
             Passage(each.text[start:end], tuple((e.start, e.end) for e in each.events or ()) if marks else ())

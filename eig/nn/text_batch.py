@@ -42,7 +42,7 @@ class TextBatch(NamedTuple):
         )
 
 
-def pool(rows: Tensor, starts: Tensor, stops: Tensor, mode: str = "mean") -> Tensor:
+def pool(rows: Tensor, starts: Tensor, stops: Tensor, *, mode: str = "mean") -> Tensor:
     """The mean or the maximum of each run of ``rows``; zero for an empty run."""
     lengths = (stops - starts).clamp(min=0)
     return embedding_bag(ranges(starts, lengths)[1], rows, cumsum(lengths)[:-1], mode=mode)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, Self, get_args
+from typing import Any, Literal, Self, get_args
 
 import torch
 from torch import Tensor
@@ -96,12 +96,12 @@ class Topology:
         return replace(self, edge_type=edge_type, _plan=plan, _adjacency=adjacency)
 
     def to(self, device: torch.device | str) -> Self:
-        def moved(value: object) -> object:
+        def moved(value: Any) -> Any:
             if isinstance(value, Plan | Adjacency):
-                return value._make(map(moved, value))
+                return type(value)(*map(moved, value))
             return value.to(device) if isinstance(value, Tensor) else value
 
-        return replace(self, **{name: moved(value) for name, value in vars(self).items()})  # type: ignore[arg-type]
+        return replace(self, **{name: moved(value) for name, value in vars(self).items()})
 
 
 def from_dicts(edges: EdgeDict, sizes: Mapping[str, int], edge_types: Sequence[str], device: torch.device) -> Topology:

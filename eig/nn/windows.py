@@ -25,7 +25,8 @@ def batches_by_length(lengths: Sequence[int], budget: int, slack: float = 1.25) 
 
 def runs(sizes: Sequence[int], budget: int) -> list[slice]:
     """Consecutive items, as many at a time as fit in ``budget``, and at least one."""
-    starts, total = [], budget
+    starts: list[int] = []
+    total = 0
     for position, size in enumerate(sizes):
         if not starts or total + size > budget:
             starts.append(position)

@@ -1,5 +1,5 @@
 // The story graph: causes on the left, effects on the right.
-const NODE = { width: 150, height: 42, column: 215, row: 54, letters: 21, columns: 5 };
+const NODE = { width: 156, height: 42, column: 220, row: 56, lane: 13, letters: 20, columns: 5 };
 
 function shape(tag, attributes, ...children) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -32,23 +32,39 @@ function columnsOf(edges) {
   return columns;
 }
 
-// Rows are sorted towards the mean row of a chain's neighbours, which removes most crossings.
-function placesOf(edges) {
-  const columns = columnsOf(edges);
-  const rows = Math.max(1, ...columns.map((column) => column.length));
-  const places = new Map();
-  const settle = (column, at) =>
-    column.forEach((chain, row) =>
-      places.set(chain, { x: at * NODE.column + 2, y: ((row + 0.5) * rows * NODE.row) / column.length }));
-  columns.forEach(settle);
-  const pull = (chain) => {
-    const near = edges.flatMap((e) => (e.cause === chain ? [e.effect] : e.effect === chain ? [e.cause] : []));
-    return near.reduce((sum, other) => sum + places.get(other).y, 0) / near.length;
+// An edge gets a lane of its own in each column that it crosses, so that it passes behind no event. Rows are
+// sorted towards the mean height of their neighbours, which removes most crossings.
+function layOut(edges) {
+  const columns = columnsOf(edges).map((chains, column) => chains.map((chain) => ({ chain, column, near: [] })));
+  const places = new Map(columns.flat().map((place) => [place.chain, place]));
+  const routes = edges.map((edge) => {
+    const route = [places.get(edge.cause)];
+    const end = places.get(edge.effect);
+    for (let column = route[0].column + 1; column < end.column; column++) {
+      route.push({ column, near: [] });
+      columns[column].push(route.at(-1));
+    }
+    route.push(end);
+    route.forEach((place, at) => place.near.push(...[route[at - 1], route[at + 1]].filter(Boolean)));
+    return route;
+  });
+  const size = (place) => (place.chain === undefined ? NODE.lane : NODE.row);
+  const total = (values) => values.reduce((sum, value) => sum + value, 0);
+  const height = Math.max(NODE.row, ...columns.map((column) => total(column.map(size))));
+  const settle = (column) => {
+    const stretch = height / total(column.map(size));
+    let top = 0;
+    for (const place of column) {
+      Object.assign(place, { x: place.column * NODE.column + 2, y: top + (size(place) * stretch) / 2 });
+      top += size(place) * stretch;
+    }
   };
-  for (let round = 0; round < 4; round++) {
-    columns.forEach((column, at) => settle(column.sort((a, b) => pull(a) - pull(b)), at));
+  const pull = (place) => total(place.near.map(({ y }) => y)) / place.near.length;
+  columns.forEach(settle);
+  for (let round = 0; round < 8; round++) {
+    for (const column of columns) settle(column.sort((a, b) => pull(a) - pull(b)));
   }
-  return { places, width: Math.max(3, columns.length) * NODE.column, height: rows * NODE.row };
+  return { places, routes, width: Math.max(3, columns.length) * NODE.column, height };
 }
 
 function wrapped(label) {
@@ -60,10 +76,14 @@ function wrapped(label) {
   return lines.map((line) => (line.length > NODE.letters + 1 ? line.slice(0, NODE.letters - 1) + "…" : line.trim()));
 }
 
-function edgeShape(edge, from, to) {
-  const [x1, x2] = [from.x + NODE.width, to.x + (to.x > from.x ? 0 : NODE.width)];
-  const bend = to.x > from.x ? -45 : 45;
-  const d = `M${x1},${from.y} C${x1 + 45},${from.y} ${x2 + bend},${to.y} ${x2},${to.y}`;
+function edgeShape(edge, route) {
+  const steps = route.slice(1).map((to, at) => {
+    const from = route[at];
+    const [x, bend] = to.x > from.x ? [to.x, -36] : [to.x + NODE.width, 36];
+    const lane = to.chain === undefined ? ` H${to.x + NODE.width}` : "";
+    return `C${from.x + NODE.width + 36},${from.y} ${x + bend},${to.y} ${x},${to.y}${lane}`;
+  });
+  const d = `M${route[0].x + NODE.width},${route[0].y} ${steps.join(" ")}`;
   const spurious = evidenceOf(edge).every(({ link }) => link.spurious);
   const group = shape("g", { class: `edge${spurious ? " spurious" : ""}${edge === state.edge ? " current" : ""}` },
     shape("title", {}, edgeName(edge)),
@@ -83,13 +103,13 @@ function nodeShape(chain, { x, y }) {
 }
 
 function drawGraph(svg, edges) {
-  const { places, width, height } = placesOf(edges);
+  const { places, routes, width, height } = layOut(edges);
   svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
   svg.style.maxWidth = `${width * 1.1}px`;
   const arrow = { id: "arrow", viewBox: "0 0 10 10", refX: 10, refY: 5, markerWidth: 10, markerHeight: 10 };
   svg.replaceChildren(
     shape("marker", { ...arrow, markerUnits: "userSpaceOnUse", orient: "auto" },
       shape("path", { d: "M0,0L10,5L0,10z", fill: "#5b6776" })),
-    ...edges.map((edge) => edgeShape(edge, places.get(edge.cause), places.get(edge.effect))).reverse(),
+    ...edges.map((edge, at) => edgeShape(edge, routes[at])).reverse(),
     ...[...places].map(([chain, place]) => nodeShape(chain, place)));
 }
