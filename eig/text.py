@@ -29,8 +29,8 @@ def sentence_spans(document: Document) -> list[Span]:
 @lru_cache(maxsize=256)
 def _split(text: str) -> list[Span]:
     spans = []
-    # A space for each carriage return keeps offsets; moving it keeps a blank line blank.
-    plain = re.sub(r"(?:\r\n)+", lambda ends: "".join(sorted(ends[0].replace("\r", " "))), text)
+    # Line ends go last in each run of white space, so that a blank line is one however it was saved.
+    plain = re.sub(r"\s{2,}", lambda run: ("\n" * run[0].count("\n")).rjust(len(run[0])), text)
     for boundary in sentencex.get_sentence_boundaries("en", plain):
         piece = text[boundary["start_index"] : boundary["end_index"]]
         if stripped := piece.strip():

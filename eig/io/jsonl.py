@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import TextIO
 
 from eig.document import Document
-from eig.errors import located
+from eig.errors import InputError, located
 
 
 def records(text: str, place: object) -> Iterator[tuple[str, str]]:
@@ -15,6 +15,8 @@ def records(text: str, place: object) -> Iterator[tuple[str, str]]:
 
 
 def parse_jsonl(text: str, place: str, name: str) -> Iterator[Document]:
+    if text.lstrip().startswith(("[", "{\n")):
+        raise InputError(f"{place}:1: a JSON array or an indented object; JSONL has one whole document on each line")
     for number, (line_place, line) in enumerate(records(text, place), start=1):
         with located(line_place):
             document = Document.model_validate_json(line)

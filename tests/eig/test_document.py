@@ -31,10 +31,10 @@ def test_a_discontinuous_mention():
     assert (document.events[0].text, document.events[0].words) == ("turned it off", "turned off")
 
 
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", " \r\n"])
 def test_sentences_keep_their_offsets(newline):
     text = "Headline\n\nZoë’s  café closed after the 🔥 fire. Mr. Li left\nat once.".replace("\n", newline)
-    found = [text[start:end].replace("\r", "") for start, end in sentence_spans(Document(text=text))]
+    found = [text[start:end].replace(newline, "\n") for start, end in sentence_spans(Document(text=text))]
     assert found == ["Headline", "Zoë’s  café closed after the 🔥 fire.", "Mr. Li left\nat once."]
 
 

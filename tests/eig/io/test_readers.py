@@ -119,6 +119,7 @@ def test_other_columns_pass_through(saved):
         ("a.txt", "café".encode("utf-16"), "--encoding"),
         ("a.xml", "<Document>\n<token>", "a.xml:2: broken XML"),
         ("a.xml", "<rss/>", "not CAT XML"),
+        ("a.json", '[{"text": "a"}]', "a.json:1: a JSON array"),
         ("a.pdf", "%PDF", "--input-format"),
         ("a.html", "<html><body></body></html>", "no article"),
         ("m.jsonl", json.dumps(MAVEN).replace("[2, 4]", "[2, 9]"), "m.jsonl:1: mention 'c'"),
