@@ -16,7 +16,7 @@ from coref.likeness import Likeness
 from coref.linkage import Merge, average_linkage, cut
 from coref.scorer import Scorer, ScorerConfig
 from coref.spans import Spans
-from eig.document import Document, by_id
+from eig.document import Document, numbered, require_events
 from eig.errors import InputError, located
 from eig.graph import EdgeType, MentionGraphBuilder
 from eig.graph.config import EdgeTypes, restore
@@ -103,9 +103,8 @@ class Resolver(nn.Module):
             threshold: The mean score from which clusters merge. By default, the model's.
             cache: Keep the encoder's states on disk.
         """
-        found = list(by_id(documents).values())
-        if unmarked := [document.id for document in found if document.events is None]:
-            raise InputError(f"the document {unmarked[0]!r} has no 'events'; `eig predict` detects them")
+        found = numbered(documents)
+        require_events(found)
         found = [document.with_chains([None] * len(document.events or ())) for document in found]
         if self.needs_inferences:
             found = add_inferences(found)

@@ -224,6 +224,18 @@ def by_id(documents: Iterable[Document]) -> dict[str, Document]:
     return index
 
 
+def numbered(documents: Iterable[Document]) -> list[Document]:
+    """The documents with distinct ids: one that has none is named after its position."""
+    named = (each.replace(id=each.id or f"doc-{number}") for number, each in enumerate(documents, start=1))
+    return list(by_id(named).values())
+
+
+def require_events(documents: Iterable[Document]) -> None:
+    for document in documents:
+        if document.events is None:
+            raise InputError(f"the document {document.id!r} has no 'events'; `eig predict` detects them")
+
+
 def by_topic(documents: Iterable[Document]) -> dict[str | None, list[Document]]:
     groups: dict[str | None, list[Document]] = {}
     for document in documents:

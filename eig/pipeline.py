@@ -13,7 +13,7 @@ from coref.grouping import group_documents
 from coref.inferences import add_inferences
 from coref.resolver import SHIPPED as SHIPPED_RESOLVERS
 from coref.resolver import Resolver
-from eig.document import Document, by_id
+from eig.document import Document, numbered
 from eig.errors import InputError, located
 from eig.graph import EdgeType
 from eig.limits import MAX_WORDS_TO_DETECT
@@ -162,14 +162,14 @@ def _documents(inputs: Iterable[Input]) -> list[Document]:
             fields = (
                 {"text": given} if isinstance(given, str) else dict(given) if isinstance(given, Document) else given
             )
-            document = Document.model_validate(fields)
-        document.id = document.id or f"doc-{number}"
+            documents.append(Document.model_validate(fields))
+    documents = numbered(documents)
+    for document in documents:
         if document.events is None and (words := len(document.text.split())) > MAX_WORDS_TO_DETECT:
             raise InputError(
                 f"document {document.id!r} has {words:,} words; events are detected in at most {MAX_WORDS_TO_DETECT:,}"
             )
-        documents.append(document)
-    return list(by_id(documents).values())
+    return documents
 
 
 def _batches(documents: list[Document], description: str) -> Iterator[list[Document]]:

@@ -11,6 +11,7 @@ from eig.cli import options
 from eig.cli.inputs import Unreadable, allow_local_imports, load
 from eig.cli.output import Output
 from eig.cli.tables import print_chains, print_inferences, print_scores
+from eig.document import require_events
 from eig.errors import InputError, located
 
 app = Typer(no_args_is_help=True, rich_markup_mode=None, help="Cross-document event coreference.")
@@ -65,8 +66,7 @@ def infer(
     """Add before and after inferences to the marked events that lack them. Run again to resume."""
     output = Output(out, "jsonl" if out else None)
     documents = load(*sources, format=input_format, encoding=encoding)
-    if unmarked := [document.id for document in documents if document.events is None]:
-        raise InputError(f"the document {unmarked[0]!r} has no 'events'; `eig predict` detects them")
+    require_events(documents)
 
     from coref.inferences import add_inferences, open_generator
 

@@ -82,7 +82,7 @@ def _train_fold(
         graph=config.graph,
         edge_names=tuple(each.name for each in config.graph.builder().edge_types),
         model=config.model,
-        uses_chains=config.data.chains != "none",
+        uses_chains=any(event.chain for document in examples.documents for event in document.events or ()),
     )
     torch.manual_seed(config.seed)
     linker = Linker(settings, tuned)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from eig.datasets.sources import load_documents
 from eig.datasets.splits import Fold
-from eig.document import Document, by_id
+from eig.document import Document, by_id, require_events
 from eig.errors import InputError, located
 from eig.settings import Settings
 from eig.text import natural_order
@@ -24,8 +24,7 @@ class DataConfig(Settings):
             topics = {document.topic for document in by_id(documents).values()}
             if unknown := {*self.dev_topics, *self.test_topics, *self.skip_topics} - topics:
                 raise InputError(f"no document has the topic {min(unknown)!r}")
-            if unmarked := [document.id for document in documents if document.events is None]:
-                raise InputError(f"the document {unmarked[0]!r} has no 'events', which training needs")
+            require_events(documents)
         if both := set(self.dev_topics) & set(self.test_topics):
             raise InputError(f"data: the topic {min(both)!r} is in dev_topics and in test_topics")
         return [document for document in documents if document.topic not in self.skip_topics]

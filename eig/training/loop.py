@@ -41,9 +41,7 @@ def fit(task: Task, config: FitConfig, seed: int, folder: Path) -> None:
         warnings.filterwarnings("ignore", module="lightning")
         trainer = lightning.Trainer(
             accelerator=default_device(config.accelerator).type,
-            devices=config.devices,
-            num_nodes=config.nodes,
-            strategy="ddp_find_unused_parameters_true" if config.devices * config.nodes > 1 else "auto",
+            devices=1,
             precision=config.precision,
             max_epochs=config.epochs,
             gradient_clip_val=config.clip or None,
@@ -74,7 +72,7 @@ class _Module(lightning.LightningModule):
 
     def on_train_epoch_start(self) -> None:
         # Reseeding makes an epoch the same whether or not the run was resumed before it.
-        torch.manual_seed((self.seed * 1009 + self.current_epoch) * 1009 + self.global_rank)
+        torch.manual_seed((self.seed * 1009 + self.current_epoch) * 1009)
 
     def training_step(self, batch: Any) -> Tensor:
         loss = self.task.loss(batch)
@@ -82,9 +80,8 @@ class _Module(lightning.LightningModule):
         return loss
 
     def on_train_epoch_end(self) -> None:
-        # Every process scores the whole dev set, so no document is padded in or counted twice.
         with torch.no_grad():
-            score = self.trainer.strategy.broadcast(self.task.eval().dev_score())
+            score = self.task.eval().dev_score()
         self.task.train()
         self.log("dev_score", score, prog_bar=True)
         logger.info("epoch %d: dev score %.4f", self.current_epoch + 1, score)
@@ -128,9 +125,6 @@ class _Checkpoint(lightning.pytorch.callbacks.Checkpoint):
         self.path = path
 
     def on_train_epoch_end(self, trainer: lightning.Trainer, module: lightning.LightningModule) -> None:
-        if not trainer.is_global_zero:
-            trainer.save_checkpoint(self.path)  # all processes take part; only the first writes
-            return
         with staged(self.path) as draft:
             trainer.save_checkpoint(draft)
 

@@ -24,8 +24,6 @@ class FitConfig(Settings):
     decay: bool = True
     clip: float = Field(default=1.0, ge=0)
     accelerator: Literal["auto", "cpu", "cuda"] = "auto"
-    devices: PositiveInt = 1
-    nodes: PositiveInt = 1
     precision: Literal["32-true", "bf16-mixed"] = "32-true"
 
 

@@ -8,6 +8,7 @@ from safetensors.torch import load_file
 
 from eig import InputError
 from eig.evaluation import score_links
+from eig.graph import EdgeType
 from eig.io import read, write
 from eig.models import Linker
 from eig.nn.encoder import TextEncoder
@@ -144,3 +145,12 @@ def test_the_detector_takes_no_negatives_from_unannotated_sentences(toy_config, 
     write(documents, tmp_path / "part.jsonl")
     config = toy_config | {"task": "detector", "model": {}, "data": {"source": str(tmp_path / "part.jsonl")}}
     assert train(config, tmp_path / "run")["events"]["f1"] == 1
+
+
+def test_an_edge_type_from_python(toy_config, tmp_path):
+    mine = EdgeType("mine", "pair", "pair", lambda document: [(0, 1, 2, 3)])
+    train(toy_config | {"graph": {"edge_types": ["E1", mine]}}, tmp_path, ["training.epochs=1"])
+    with pytest.raises(InputError, match="needs the edge type 'mine'"):
+        Linker.load(tmp_path)
+    graph = Linker.load(tmp_path, [mine]).graph(marked("[a] [b] [c] [d]"))
+    assert graph["mine"].edge_index.tolist() == [[0], [5]]
