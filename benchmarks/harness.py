@@ -3,6 +3,7 @@
 import argparse
 import os
 import platform
+import random
 import re
 import time
 from collections.abc import Callable, Mapping
@@ -60,8 +61,9 @@ def interleave(jobs: Mapping[str, Job], device: torch.device, rounds: int = 9, b
     """
     first = {name: seconds(job, device) for name, job in jobs.items()}
     times: dict[str, list[float]] = {name: [took] if took > budget else [] for name, took in first.items()}
+    shuffler = random.Random(0)  # whoever follows a large job finds cold caches, so the order changes
     for _ in range(rounds):
-        for name, job in jobs.items():
+        for name, job in shuffler.sample(list(jobs.items()), len(jobs)):
             if sum(times[name]) <= budget:
                 times[name].append(seconds(job, device, max(1, int(0.02 / min([first[name], *times[name]])))))
     return {name: median(found) for name, found in times.items()}

@@ -11,6 +11,7 @@ from harness import RESULTS, arguments, hardware, interleave, matmul_job, peak_b
 from matplotlib.figure import Figure
 
 from eig.datasets import EventStoryLine
+from eig.errors import first_line
 from eig.storage import cache_root, write_json
 
 PASSES = {"forward": False, "with_backward": True}
@@ -22,15 +23,20 @@ def measure(arena: Arena, names: list[str], skipped: dict[str, str]) -> dict[str
     for name in names:
         if obstacle := arena.obstacle(name) or skipped.get(name):
             rows[name] = {"skipped": obstacle}
-        else:
+            continue
+        try:
             arena.check(name)
+            if name.endswith("compiled"):
+                arena.run(name, backward=True)  # compiling is not timed
             rows[name] = {}
+        except RuntimeError as error:
+            if name in OWN:
+                raise
+            rows[name] = {"skipped": f"failed: {first_line(error)}"}
     for label, backward in PASSES.items():
         jobs = {name: partial(arena.run, name, backward) for name in names if "skipped" not in rows[name]}
-        if "transformer_conv_compiled" in jobs:
-            jobs["transformer_conv_compiled"]()  # compiling is not timed
         memory = {name: peak_bytes(job, arena.device) for name, job in jobs.items()}
-        for name, took in interleave(jobs, arena.device, budget=1).items():
+        for name, took in interleave(jobs, arena.device, rounds=25, budget=1).items():
             rows[name][label] = {
                 "seconds": float(f"{took:.4g}"),
                 "edges_per_second": round(arena.edges / took),
@@ -45,7 +51,9 @@ def too_slow(earlier: Row | None, arena: Arena, limit: float) -> dict[str, str]:
     for name, row in (earlier["contenders"] if earlier else {}).items():
         assert earlier
         growth = (len(arena.x) / earlier["nodes"]) ** 2 if name == "masked_sdpa" else arena.flops / earlier["flops"]
-        if "skipped" in row or (name != "structured" and row["with_backward"]["seconds"] * growth > limit):
+        if "skipped" in row:
+            skipped[name] = row["skipped"]
+        elif name != "structured" and row["with_backward"]["seconds"] * growth > limit:
             skipped[name] = f"a pass would take over {limit:g} s"
     return skipped
 
