@@ -23,7 +23,6 @@ from tests.builders import arrows, marked
 @pytest.fixture(autouse=True)
 def _in_the_checkout(pytestconfig, monkeypatch):
     monkeypatch.chdir(pytestconfig.rootpath)
-    monkeypatch.syspath_prepend(pytestconfig.rootpath)
 
 
 def blocks(path, language):
@@ -79,8 +78,8 @@ def test_python_snippets(page, pytestconfig, mirror, tmp_path, capsys):
 @pytest.mark.parametrize(
     ("fixture", "edges", "name"),
     [
-        ("toy_config", "examples.causal_edges:CUE", "cue"),
-        ("toy_coref_config", "examples.coref_edges:SAME_NUMBER", "same_number"),
+        ("toy_config", "examples/causal_edges.py:CUE", "cue"),
+        ("toy_coref_config", "examples/coref_edges.py:SAME_NUMBER", "same_number"),
     ],
 )
 def test_the_edge_type_experiments(eig, request, tmp_path, fixture, edges, name):
@@ -94,7 +93,9 @@ def test_the_edge_type_experiments(eig, request, tmp_path, fixture, edges, name)
         2,
         "--json",
     ]
-    (row,) = json.loads(eig("compare", tmp_path / "c.yaml", *arguments, "--out", tmp_path / "out").out)
+    outcome = eig("compare", tmp_path / "c.yaml", *arguments, "--out", tmp_path / "out")
+    assert outcome.status == 0, outcome.err
+    (row,) = json.loads(outcome.out)
     assert (len(row["scores"]), name in row["edge_weights"]) == (2, True)
 
 

@@ -1,6 +1,7 @@
 """The built-in edge types, declared here and nowhere else."""
 
 import pkgutil
+import runpy
 from collections import Counter
 from collections.abc import Iterable
 from functools import partial
@@ -89,7 +90,7 @@ CHEER_EDGES = ("E1", "E21", "E22", "E3")
 
 
 def resolve(edge_types: Iterable[EdgeType | str]) -> tuple[EdgeType, ...]:
-    """Edge types from themselves, built-in names, or import paths such as ``my.module:NAME``."""
+    """Edge types from themselves, built-in names, or import paths (``my.module:NAME`` or ``file.py:NAME``)."""
     found = tuple(each if isinstance(each, EdgeType) else _look_up(each) for each in edge_types)
     names = Counter(edge_type.name for edge_type in found)
     if repeated := [name for name, uses in names.items() if uses > 1]:
@@ -107,8 +108,9 @@ def _look_up(name: str) -> EdgeType:
     if ":" not in name:
         raise InputError(f"unknown edge type {name!r}; give module:NAME, or one of {', '.join(BUILT_IN)}")
     try:
-        edge_type = pkgutil.resolve_name(name)
-    except (ImportError, AttributeError, ValueError) as error:
+        place, _, attribute = name.rpartition(":")
+        edge_type = runpy.run_path(place).get(attribute) if place.endswith(".py") else pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError, OSError, SyntaxError) as error:
         raise InputError(f"edge type {name!r} cannot be imported: {first_line(error)}") from None
     if not isinstance(edge_type, EdgeType):
         raise InputError(f"{name!r} is not an EdgeType")

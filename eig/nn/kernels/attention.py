@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 
 from eig.nn.kernels import native, portable
-from eig.nn.kernels.plan import Plan
+from eig.nn.kernels.plan import Plan, plan_tensors
 
 WITH_TRITON = find_spec("triton") is not None
 WITH_NATIVE = native.LIBRARY is not None
@@ -27,7 +27,7 @@ def attend(qkv: Tensor, gamma: Tensor, plan: Plan) -> Tensor:
     else:
         kernels, prepared = "portable", portable.prepare(qkv)
     gamma = gamma.to(torch.promote_types(prepared.dtype, torch.float32))
-    return _Attention.apply(prepared, gamma, kernels, plan.buckets, plan.clique_type, plan.indices).to(qkv.dtype)
+    return _Attention.apply(prepared, gamma, kernels, plan.buckets, plan.clique_type, plan_tensors(plan)).to(qkv.dtype)
 
 
 @cache

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 import torch
 from torch import Tensor
 
-from eig.nn.kernels.plan import Plan
+from eig.nn.kernels.plan import Plan, plan_tensors
 
 
 def _load() -> ctypes.CDLL | None:
@@ -60,7 +60,7 @@ def backward(qkv: Tensor, gamma: Tensor, plan: Plan, out: Tensor, lse: Tensor, g
 
 def _call(name: str, qkv: Tensor, gamma: Tensor, plan: Plan, tensors: list[Tensor], *numbers: int) -> None:
     assert LIBRARY
-    inputs = [*plan.indices, qkv, gamma.contiguous()]
+    inputs = [*plan_tensors(plan), qkv, gamma.contiguous()]
     if not (plan.source.is_cpu and plan.edge_type.is_cpu and gamma.is_cpu):
         raise ValueError("the Topology is not on the device of the nodes; move it with .to(device)")
     nodes, _, heads, depth = qkv.shape

@@ -40,9 +40,10 @@ class Plan(NamedTuple):
     buckets: list[int]
     clique_type: int
 
-    @property
-    def indices(self) -> list[Tensor]:
-        return list(self[:-2])
+
+def plan_tensors(plan: Plan) -> list[Tensor]:
+    """All fields but the last two. A function, since older compilers cannot trace a tuple's property."""
+    return list(plan)[:-2]
 
 
 def make_plan(
