@@ -55,7 +55,9 @@ def _stories(documents: Sequence[Document], graph: networkx.DiGraph, place: dict
 
 def _document(document: Document, number: dict[str, int], gold: Document | None) -> dict[str, Any]:
     first, last = next(iter(sentence_spans(document)), (0, 0))
-    title = " ".join(str((document.model_extra or {}).get("title") or document.text[first:last]).split())
+    title = " ".join(
+        str((document.model_extra or {}).get("title") or document.text[first:last].partition("\n")[0]).split()
+    )
     spans = {event.id: (event.start, event.end) for event in document.events or ()}
     events = [
         {

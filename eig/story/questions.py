@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 from math import prod
+from statistics import fmean
 from typing import NamedTuple
 
 import networkx
@@ -34,23 +35,23 @@ class Answer(NamedTuple):
 
 
 def why(graph: networkx.DiGraph, word: str, *, limit: int = 5) -> list[Answer]:
-    """An answer for each chain of a story graph that ``word`` names, the best connected first.
+    """An answer for each chain of a story graph that ``word`` names, first those that are well linked and mostly so named.
 
     ``word`` is a chain's id, or any form of words in one of its mentions. A path's score is the product of its
     steps' scores, and each list holds the best ``limit``.
     """
     wanted = f" {lemma(word)} "
-    chains = [
-        chain
+    share = {
+        chain: chain == word or fmean(wanted in f" {lemma(mention.words)} " for mention in node["mentions"])
         for chain, node in graph.nodes(data=True)
-        if chain == word or any(wanted in f" {lemma(mention.words)} " for mention in node["mentions"])
-    ]
+    }
+    chains = [chain for chain in graph if share[chain]]
     if not chains:
         best = sorted(graph, key=lambda chain: -graph.degree(chain))[:5]
         hint = ", ".join(dict.fromkeys(repr(graph.nodes[chain]["mentions"][0].words) for chain in best))
         raise InputError(f"no event is called {word!r}" + (f"; try {hint}" if hint else ""))
     answers = []
-    for chain in sorted(chains, key=lambda chain: -graph.degree(chain, weight="score")):
+    for chain in sorted(chains, key=lambda chain: -share[chain] * graph.degree(chain, weight="score")):
         (causes, *earlier), (effects, *later) = (
             _walks(graph, chain, backward=True),
             _walks(graph, chain, backward=False),

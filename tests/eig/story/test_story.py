@@ -57,3 +57,8 @@ def test_a_cycle_ends_and_an_unknown_word_gets_a_hint():
     assert [len(path.chains) for path in why(graph, "one")[0].paths] == [3, 3]
     with pytest.raises(InputError, match="no event is called 'four'; try 'one'"):
         why(graph, "four")
+
+
+def test_a_stray_mention_does_not_put_its_chain_first():
+    document = marked("[fire|f] [fire|f] [fire|f] [vote|f] [smoke] [ash] [vote|v]", [(1, 5), (1, 6), (7, 5)])
+    assert [answer.chain for answer in why(story_graph([document]), "vote")] == ["v", "f"]
