@@ -35,7 +35,7 @@ class Answer(NamedTuple):
 
 
 def why(graph: networkx.DiGraph, word: str, *, limit: int = 5) -> list[Answer]:
-    """An answer for each chain of a story graph that ``word`` names, first those that are well linked and mostly so named.
+    """An answer for each chain that ``word`` names in a story graph: first the well linked and mostly so named.
 
     ``word`` is a chain's id, or any form of words in one of its mentions. A path's score is the product of its
     steps' scores, and each list holds the best ``limit``.
