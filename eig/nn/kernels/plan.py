@@ -1,6 +1,6 @@
 """The index tensors that the kernels read, made once for a graph."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from torch import Tensor
 from torch_geometric.utils import cumsum
@@ -43,7 +43,8 @@ class Plan(NamedTuple):
 
 def plan_tensors(plan: Plan) -> list[Tensor]:
     """All fields but the last two. A function, since older compilers cannot trace a tuple's property."""
-    return list(plan)[:-2]
+    fields: list[Any] = list(plan)
+    return fields[:-2]
 
 
 def make_plan(
