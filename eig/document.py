@@ -16,7 +16,7 @@ from pydantic import (
 )
 
 from eig.errors import InputError
-from eig.limits import MAX_CHARACTERS, MAX_EVENTS
+from eig.limits import MAX_CHARACTERS, MAX_EVENTS, MAX_WORDS_TO_DETECT
 
 FORMAT_VERSION = 1
 CAUSAL, BEFORE, OVERLAP = "causal", "before", "overlap"
@@ -234,6 +234,14 @@ def require_events(documents: Iterable[Document]) -> None:
     for document in documents:
         if document.events is None:
             raise InputError(f"the document {document.id!r} has no 'events'; `eig predict` detects them")
+
+
+def require_detectable(documents: Iterable[Document]) -> None:
+    for document in documents:
+        if document.events is None and (words := len(document.text.split())) > MAX_WORDS_TO_DETECT:
+            raise InputError(
+                f"document {document.id!r} has {words:,} words; events are detected in at most {MAX_WORDS_TO_DETECT:,}"
+            )
 
 
 def by_topic(documents: Iterable[Document]) -> dict[str | None, list[Document]]:

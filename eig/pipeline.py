@@ -13,10 +13,9 @@ from coref.grouping import group_documents
 from coref.inferences import add_inferences
 from coref.resolver import SHIPPED as SHIPPED_RESOLVERS
 from coref.resolver import Resolver
-from eig.document import Document, numbered
+from eig.document import Document, numbered, require_detectable
 from eig.errors import InputError, located
 from eig.graph import EdgeType
-from eig.limits import MAX_WORDS_TO_DETECT
 from eig.models.decoding import DirectionVote, without_links_within_chains
 from eig.models.detector import Detector
 from eig.models.explanation import with_attention
@@ -164,11 +163,7 @@ def _documents(inputs: Iterable[Input]) -> list[Document]:
             )
             documents.append(Document.model_validate(fields))
     documents = numbered(documents)
-    for document in documents:
-        if document.events is None and (words := len(document.text.split())) > MAX_WORDS_TO_DETECT:
-            raise InputError(
-                f"document {document.id!r} has {words:,} words; events are detected in at most {MAX_WORDS_TO_DETECT:,}"
-            )
+    require_detectable(documents)
     return documents
 
 

@@ -9,6 +9,7 @@ from eig.cli import options
 from eig.cli.inputs import Unreadable, allow_local_imports, load
 from eig.cli.output import Output
 from eig.cli.tables import print_links
+from eig.document import require_detectable
 
 SLIDER_FLOOR = 0.6  # a report also holds links down to this share of the threshold, for its slider
 
@@ -43,6 +44,7 @@ def predict(
         skip=[out] if out else [],
         on_error=unreadable,
     )
+    require_detectable(documents)  # before the models take their seconds to load
 
     from eig.pipeline import Pipeline
 

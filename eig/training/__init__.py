@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from eig.errors import located
+from eig.errors import InputError, located
 from eig.training.config import Config, read_config
 
 __all__ = ["train"]
@@ -25,5 +25,7 @@ def train(config: Config, out: str | os.PathLike[str], overrides: Iterable[str] 
 
     settings, place = read_config(config, overrides)
     with located(place):
+        if settings.get("task") in ("coreference", "generator"):
+            raise InputError("this config is for `eig coref train`")
         run = (DetectorRun if settings.get("task") == "detector" else CausalRun).model_validate(settings)
     return train_detector(run, Path(out)) if isinstance(run, DetectorRun) else train_causal(run, Path(out))

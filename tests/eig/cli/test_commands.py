@@ -67,6 +67,7 @@ def test_bad_input_leaves_no_output(eig, models, tmp_path):
         ("data.dev_topics=[t9]", "no document has the topic 't9'"),
         ("graph.edge_types=[E7]", "unknown edge type 'E7'"),
         ("encoder.name=./no/such/model", "cannot load"),
+        ("task=coreference", "eig coref train"),
         ("seed=[", "broken YAML"),
     ],
 )
