@@ -17,11 +17,11 @@ from coref.linkage import Merge, average_linkage, cut
 from coref.scorer import Scorer, ScorerConfig
 from coref.spans import Spans
 from eig.document import Document, numbered, require_events
-from eig.errors import InputError, located
+from eig.errors import InputError
 from eig.graph import EdgeType, MentionGraphBuilder
 from eig.graph.config import EdgeTypes, restore
 from eig.graph.mentions import MENTION_EDGES
-from eig.models.folder import MANIFEST, load_weights, model_folder, read_manifest
+from eig.models.folder import open_model
 from eig.nn.encoder import EncoderConfig, TextEncoder
 from eig.nn.hub import default_device
 from eig.nn.reader import Reader
@@ -73,15 +73,14 @@ class Resolver(nn.Module):
         device: str = "auto",
     ) -> Self:
         """The model of a folder, or the shipped one. ``edge_types`` supplies any that are not built in."""
-        folder = model_folder(folder or SHIPPED / "default")
-        manifest = read_manifest(folder, KIND)
-        with located(folder / MANIFEST):
-            settings = ResolverSettings.model_validate(manifest.settings)
+        saved = open_model(folder or SHIPPED / "default", KIND, ResolverSettings)
+        settings = saved.settings
+        with saved.located():
             restored = restore(settings.graph.edge_types, settings.edge_names, edge_types)
         resolver = cls(
             settings.model_copy(update={"graph": settings.graph.model_copy(update={"edge_types": restored})})
         )
-        load_weights(resolver, folder, manifest)
+        saved.load_weights(resolver)
         return resolver.to(default_device(device)).eval()
 
     @property

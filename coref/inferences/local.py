@@ -10,8 +10,7 @@ from coref.inferences.adapter import KIND, AdaptedModel, AdapterConfig
 from coref.inferences.generator import MAX_NEW_TOKENS, PER_SIDE, SIDES, TOP_P, Target, distinct
 from coref.inferences.nucleus import sample
 from eig.document import Inferences
-from eig.errors import located
-from eig.models.folder import MANIFEST, load_weights, model_folder, read_manifest
+from eig.models.folder import open_model
 from eig.nn.hub import default_device
 from eig.storage import digest
 
@@ -21,12 +20,11 @@ ROUNDS = 3  # of sampling, to replace repeats
 
 def load_adapted(folder: str | Path = SHIPPED) -> tuple[AdaptedModel, str]:
     """The model, and a key that names it."""
-    folder = model_folder(folder)
-    manifest = read_manifest(folder, KIND)
-    with located(folder / MANIFEST):
-        adapted = AdaptedModel(AdapterConfig.model_validate(manifest.settings))
-    load_weights(adapted, folder, manifest)
-    return adapted.to(default_device()).eval(), digest(KIND, manifest.settings, manifest.weights_sha256)
+    saved = open_model(folder, KIND, AdapterConfig)
+    with saved.located():
+        adapted = AdaptedModel(saved.settings)
+    saved.load_weights(adapted)
+    return adapted.to(default_device()).eval(), digest(KIND, saved.manifest.settings, saved.manifest.weights_sha256)
 
 
 class LocalGenerator:

@@ -2,14 +2,14 @@
 
 from typing import Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+from pydantic import NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from coref.resolver import MentionGraphConfig
 from coref.scorer import ScorerConfig
 from eig.nn.encoder import EncoderConfig
 from eig.settings import Settings
 from eig.training.data import DataConfig
-from eig.training.task import FitConfig
+from eig.training.task import FitConfig, Seed
 
 
 class CorefData(DataConfig):
@@ -39,7 +39,7 @@ class CorefRun(Settings):
     encoder: EncoderConfig = EncoderConfig()
     model: ScorerConfig = ScorerConfig()
     training: FitConfig = FitConfig(batch_size=4096)
-    seed: int = Field(default=0, ge=0, lt=2**32)
+    seed: Seed = 0
     seeds: PositiveInt = 1
 
     @model_validator(mode="after")

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from eig.document import Document, Event, Span
 from eig.errors import located
-from eig.models.folder import MANIFEST, load_weights, model_folder, read_manifest
+from eig.models.folder import open_model
 from eig.nn.encoder import EncoderConfig
 from eig.nn.text_batch import pool
 from eig.nn.token_states import TokenStates
@@ -64,11 +64,9 @@ class Detector(nn.Module):
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:
-        folder = model_folder(folder)
-        manifest = read_manifest(folder, KIND)
-        with located(folder / MANIFEST):
-            detector = cls(DetectorSettings.model_validate(manifest.settings))
-        load_weights(detector, folder, manifest)
+        saved = open_model(folder, KIND, DetectorSettings)
+        detector = cls(saved.settings)
+        saved.load_weights(detector)
         return detector.eval()
 
     def forward(self, batch: Sequence[Words]) -> Tensor:

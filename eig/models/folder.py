@@ -2,8 +2,10 @@
 
 import hashlib
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel
 from safetensors.torch import load, save
@@ -16,6 +18,8 @@ from eig.storage import staged, write_json
 FORMAT_VERSION = 1
 MANIFEST = "model.json"
 WEIGHTS = "model.safetensors"
+
+ModelSettings = TypeVar("ModelSettings", bound=BaseModel)
 
 
 class Manifest(BaseModel):
@@ -47,36 +51,44 @@ def save_model(folder: Path, kind: str, settings: BaseModel, weights: Mapping[st
         write_json(draft / MANIFEST, manifest.model_dump())
 
 
-def model_folder(path: str | Path) -> Path:
-    """A model folder, given itself or the run folder that holds it."""
-    folder = Path(path)
-    for candidate in (folder, folder / "model"):
-        if (candidate / MANIFEST).exists():
-            return candidate
-    raise InputError(f"{folder / MANIFEST}: no such file, so this is not a model folder")
+@dataclass(frozen=True)
+class SavedModel(Generic[ModelSettings]):
+    """A model folder whose manifest has been read and checked."""
+
+    folder: Path
+    manifest: Manifest
+    settings: ModelSettings
+
+    def located(self) -> AbstractContextManager[None]:
+        """Blames the manifest for an input error raised inside."""
+        return located(self.folder / MANIFEST)
+
+    def load_weights(self, module: nn.Module) -> None:
+        """Fill every trainable weight of ``module``."""
+        path = self.folder / WEIGHTS
+        data = read_bytes(path)
+        if hashlib.sha256(data).hexdigest() != self.manifest.weights_sha256:
+            raise InputError(f"{path}: damaged or cut short; its checksum is not the one in {MANIFEST}")
+        weights = load(data)
+        shapes = [{name: each.shape for name, each in found.items()} for found in (weights, trained_weights(module))]
+        if misfits := sorted({name for name, _ in shapes[0].items() ^ shapes[1].items()}):
+            raise InputError(f"{path}: the weight {misfits[0]!r} does not fit the settings in {MANIFEST}")
+        module.load_state_dict(weights, strict=False)
 
 
-def read_manifest(folder: Path, kind: str | None = None) -> Manifest:
+def open_model(path: str | Path, kind: str, settings_type: type[ModelSettings]) -> SavedModel[ModelSettings]:
+    """``path`` is a model folder, or the run folder that holds one."""
+    folder = next((each for each in (Path(path), Path(path, "model")) if (each / MANIFEST).exists()), None)
+    if folder is None:
+        raise InputError(f"{Path(path, MANIFEST)}: no such file, so this is not a model folder")
     text = read_text(folder / MANIFEST)
     with located(folder / MANIFEST):
         manifest = Manifest.model_validate_json(text)
         if manifest.version != FORMAT_VERSION:
             raise InputError(f"format version {manifest.version} is unknown; this release reads {FORMAT_VERSION}")
-        if kind and manifest.kind != kind:
+        if manifest.kind != kind:
             raise InputError(f"this is a {manifest.kind} model, and a {kind} model is needed")
-    return manifest
-
-
-def load_weights(module: nn.Module, folder: Path, manifest: Manifest) -> None:
-    """Fill every trainable weight of ``module``."""
-    data = read_bytes(folder / WEIGHTS)
-    if hashlib.sha256(data).hexdigest() != manifest.weights_sha256:
-        raise InputError(f"{folder / WEIGHTS}: damaged or cut short; its checksum is not the one in {MANIFEST}")
-    weights = load(data)
-    shapes = [{name: each.shape for name, each in found.items()} for found in (weights, trained_weights(module))]
-    if misfits := sorted({name for name, _ in shapes[0].items() ^ shapes[1].items()}):
-        raise InputError(f"{folder / WEIGHTS}: the weight {misfits[0]!r} does not fit the settings in {MANIFEST}")
-    module.load_state_dict(weights, strict=False)
+        return SavedModel(folder, manifest, settings_type.model_validate(manifest.settings))
 
 
 def trained_weights(module: nn.Module) -> dict[str, Tensor]:

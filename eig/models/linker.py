@@ -10,13 +10,13 @@ from torch import Tensor, nn
 from torch_geometric.data import Batch, HeteroData
 
 from eig.document import Document, Relation
-from eig.errors import InputError, located
+from eig.errors import InputError
 from eig.graph import EdgeType
 from eig.graph.builder import CAUSAL
 from eig.graph.config import GraphConfig, restore
 from eig.models.calibration import Calibration
 from eig.models.cheer import Cheer, CheerConfig
-from eig.models.folder import MANIFEST, load_weights, model_folder, read_manifest
+from eig.models.folder import open_model
 from eig.nn.encoder import EncoderConfig, TextEncoder
 from eig.nn.text_batch import TextBatch
 from eig.nn.token_states import TokenStates
@@ -59,14 +59,13 @@ class Linker(nn.Module):
 
     @classmethod
     def load(cls, folder: str | Path, edge_types: Iterable[EdgeType | str] = ()) -> Self:
-        folder = model_folder(folder)
-        manifest = read_manifest(folder, KIND)
-        with located(folder / MANIFEST):
-            settings = LinkerSettings.model_validate(manifest.settings)
+        saved = open_model(folder, KIND, LinkerSettings)
+        settings = saved.settings
+        with saved.located():
             restored = restore(settings.graph.edge_types, settings.edge_names, edge_types)
         settings = settings.model_copy(update={"graph": settings.graph.model_copy(update={"edge_types": restored})})
         linker = cls(settings, TextEncoder(settings.encoder) if settings.encoder.fine_tune else None)
-        load_weights(linker, folder, manifest)
+        saved.load_weights(linker)
         return linker.eval()
 
     def graph(self, document: Document) -> HeteroData:

@@ -15,7 +15,7 @@ from eig.nn.encoder import EncoderConfig
 from eig.settings import Settings
 from eig.text import lemma
 from eig.training.data import DataConfig
-from eig.training.task import FitConfig
+from eig.training.task import FitConfig, Seed
 
 
 class CausalData(DataConfig):
@@ -73,4 +73,4 @@ class CausalRun(Settings):
     model: CheerConfig = CheerConfig()
     loss: LossConfig = LossConfig()
     training: FitConfig = FitConfig()
-    seed: int = Field(default=0, ge=0, lt=2**32)
+    seed: Seed = 0

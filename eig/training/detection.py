@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any, Literal
 
 import torch
-from pydantic import Field
 from torch import Tensor
 
 from eig.datasets.splits import Fold
@@ -23,7 +22,7 @@ from eig.text import annotated_sentences
 from eig.training.data import DataConfig, contents, topics_of
 from eig.training.loop import fit
 from eig.training.run_folder import open_run, write_results
-from eig.training.task import FitConfig, Task, shuffled_batches
+from eig.training.task import FitConfig, Seed, Task, shuffled_batches
 
 
 class DetectorRun(Settings):
@@ -32,7 +31,7 @@ class DetectorRun(Settings):
     encoder: EncoderConfig = EncoderConfig()
     model: DetectorConfig = DetectorConfig()
     training: FitConfig = FitConfig(batch_size=8)
-    seed: int = Field(default=0, ge=0, lt=2**32)
+    seed: Seed = 0
 
 
 class _DetectorTask(Task):

@@ -3,7 +3,7 @@
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 import torch
 from pydantic import Field, PositiveFloat, PositiveInt
@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from eig.settings import Settings
 
 Item = TypeVar("Item")
+Seed = Annotated[int, Field(ge=0, lt=2**32)]
 
 
 class FitConfig(Settings):
