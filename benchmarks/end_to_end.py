@@ -22,6 +22,7 @@ from eig.evaluation.alignment import align
 from eig.evaluation.causal import score_events
 from eig.io import read, write
 from eig.storage import write_json
+from eig.training.chains import write_chains
 
 RUN = Path("runs/end-to-end")
 DEV_TOPICS = [2, 21, 34, 36]
@@ -37,8 +38,7 @@ def train_first_stages(gold: list[Document]) -> None:
     outside = [f"data.skip_topics={topics}", f"data.dev_topics={DEV_TOPICS}", "data.test_topics=[]"]
     training.train(CONFIGS / "detector.yaml", RUN / "detector", outside)
     coref.training.train(CONFIGS / "ecb-default.yaml", RUN / "coref", outside)
-    if not (RUN / "chains.jsonl").exists():
-        write(Resolver.load(RUN / "coref")(gold, use_topics=False, cache=True), RUN / "chains.jsonl")
+    write_chains(Resolver.load(RUN / "coref")(gold, use_topics=False, cache=True), CONFIGS / "esl.chains")
 
 
 def predict_fold(fold: Path, gold: list[Document]) -> dict[str, list[Document]]:

@@ -1,9 +1,10 @@
 """Documents in groups within which mentions are compared, at a cost that is not quadratic in the corpus."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from coref.lexical import by_rarity, row_products, stems, vectors
 from coref.linkage import average_linkage, cut
@@ -18,29 +19,37 @@ MAX_DOCUMENTS = 200
 
 
 def group_documents(documents: Sequence[Document], *, use_topics: bool = True) -> list[list[int]]:
-    """Positions by group. A topic is a group unless it is too large; documents without one are grouped by likeness."""
-    topics: dict[str | None, list[int]] = {}
-    for position, document in enumerate(documents):
-        topics.setdefault(document.topic if use_topics else None, []).append(position)
+    return group_texts([each.topic if use_topics else None for each in documents], lambda at: documents[at].text)
+
+
+def group_texts(topics: Sequence[str | None], text: Callable[[int], str]) -> list[list[int]]:
+    """Positions by group. A topic is a group unless it is too large; texts without one are grouped by likeness."""
+    by_topic: dict[str | None, list[int]] = {}
+    for position, topic in enumerate(topics):
+        by_topic.setdefault(topic, []).append(position)
     groups: dict[int, list[int]] = {}
-    for topic, members in topics.items():
+    for topic, members in by_topic.items():
         whole = topic is not None and len(members) <= MAX_DOCUMENTS
-        clusters = [0] * len(members) if whole else _by_likeness([documents[at].text for at in members])
+        clusters = [0] * len(members) if whole else _by_likeness(map(text, members))
         for position, cluster in zip(members, clusters, strict=True):
             groups.setdefault(members[cluster], []).append(position)
     return list(groups.values())
 
 
-def _by_likeness(texts: list[str]) -> list[int]:
+def _by_likeness(texts: Iterable[str]) -> list[int]:
     words = vectors(map(stems, texts))
-    pairs = _candidates(words)
+    count, pairs = words.shape[0], _candidates(words)
     likeness = np.concatenate(
         [row_products(words, *part.T) for part in np.array_split(pairs, len(pairs) // 20_000 + 1)]
     )
+    # Only documents that related pairs connect can ever merge, and the other pairs would fill the memory.
+    related = pairs[likeness >= RELATED].T
+    _, component = connected_components(sparse.coo_matrix((np.ones(related.shape[1]), related), (count, count)))
+    inside = component[pairs[:, 0]] == component[pairs[:, 1]]
     merges = average_linkage(
-        len(texts), pairs.tolist(), likeness.tolist(), RELATED, expected=NEIGHBOURS, capacity=MAX_DOCUMENTS
+        count, pairs[inside].tolist(), likeness[inside].tolist(), RELATED, expected=NEIGHBOURS, capacity=MAX_DOCUMENTS
     )
-    return cut(len(texts), merges, RELATED)
+    return cut(count, merges, RELATED)
 
 
 def _candidates(words: sparse.csr_matrix) -> np.ndarray:

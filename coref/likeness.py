@@ -8,7 +8,8 @@ from torch import Tensor
 from torch.nn.functional import layer_norm, normalize
 
 from coref.lexical import by_rarity, stems, trigrams, vectors
-from coref.stories import TABLES, story_tables
+from coref.stories import SAME_STORY, TABLES, story_tables
+from coref.usage import COUNTS, behind_the_best, shared_places, word_counts, word_meanings
 from eig.document import Document
 from eig.graph.nodes import first_alike
 from eig.nn.text_batch import TextBatch, pool
@@ -20,7 +21,7 @@ ROWS_AT_ONCE = 512
 
 
 def feature_count(layers: int, context: bool) -> int:
-    return layers + 2 + (13 + TABLES if context else 0)
+    return layers + 2 + (2 * layers + 23 + 2 * COUNTS + TABLES if context else 0)
 
 
 class Likeness:
@@ -35,13 +36,17 @@ class Likeness:
         self._documents = documents
         self._owner = torch.repeat_interleave(torch.tensor([len(each.events or ()) for each in documents]))
         self._sentence = torch.tensor([number for each in documents for number in sentence_numbers(each)])
-        self._lemma = first_alike(lemma(event.words) for event, _, _ in placed)
+        self._lemma = first_alike(lemma(event.words) for event, _, _ in placed).unique(return_inverse=True)[1]
         self._spelling = vectors(trigrams(event.words) for event, _, _ in placed)
         states = layer_norm(text.states, text.states.shape[1:])
         self._triggers = normalize(pool(states, *text.events.unbind(1)).unflatten(1, (layers, -1)), dim=2).unbind(1)
         near = (text.events + torch.tensor([-NEAR_TOKENS, NEAR_TOKENS])).clamp(*text.sentences.split(1, dim=1))
         pooled = (pool(states, *spans.unbind(1)) for spans in (text.sentences, near))
         self._meanings = [normalize(each, dim=1) for each in pooled]
+        # Without what all tokens of the group share, cosines spread out.
+        centred = (pool(states, *spans.unbind(1)) - states.mean(0) for spans in (text.events, near))
+        triggers, surroundings = (each / (states.std(0, correction=0) + 0.01) for each in centred)
+        self._centred = [normalize(each, dim=1) for each in (*triggers.chunk(layers, dim=1), surroundings)]
         self._around = [
             vectors(stems(f"{left} {right}") for _, left, right in placed),
             vectors(stems(f"{left} {right}", names=True) for _, left, right in placed),
@@ -76,8 +81,19 @@ class Likeness:
             columns += [together, together & (early[:, 0] == early[:, 1]), early.amin(1), early.amax(1)]
             usage = self._lemma.bincount()[self._lemma[pairs]] / len(self._documents)
             columns += [usage.amin(1).tanh(), usage.amax(1).tanh()]
-            columns += torch.from_numpy(story_tables(self._documents))[:, self._owner[first], self._owner[second]]
+            stories = torch.from_numpy(story_tables(self._documents)).float()
+            columns += [*stories[:, self._owner[first], self._owner[second]], *self._usage(pairs, stories[SAME_STORY])]
         return torch.stack([column.float() for column in columns], dim=1)
+
+    def _usage(self, pairs: Tensor, same_story: Tensor) -> list[Tensor]:
+        sentence = torch.stack([self._owner, self._sentence]).unique(dim=1, return_inverse=True)[1]
+        columns = [_sampled(each, pairs) for each in (*self._centred, *word_meanings(self._centred, self._lemma))]
+        ends = list(word_counts(self._lemma, self._owner, same_story)[pairs].unbind(2))
+        for place in (self._owner, sentence):
+            columns.append(shared_places(self._lemma, place, pairs))
+            ends.append(behind_the_best(columns[0], pairs, place))
+        ends.append(sentence.bincount()[sentence[pairs]].log() / 2)
+        return columns + [column for each in ends for column in each.sort(dim=1).values.unbind(1)]
 
 
 def _block(table: Tensor | sparse.csr_matrix, rows: Tensor) -> Tensor:

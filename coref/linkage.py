@@ -67,6 +67,8 @@ def average_linkage(
         if (labels[one] is not None and labels[other] is not None) or sizes[one] + sizes[other] > (capacity or size):
             continue
         merges.append(Merge(-negated, one, other))
+        # Once a cluster has `expected` items, its size no longer enters a mean, so only absorbed links change.
+        changed = links[other] if expected and sizes[one] >= expected else links[one]
         sizes[one] += sizes[other]
         labels[one] = labels[other] if labels[one] is None else labels[one]
         absorbed, links[other] = links[other], {}
@@ -74,8 +76,8 @@ def average_linkage(
             del links[neighbour][other]
             if neighbour != one:
                 add(one, neighbour, *cell)
-        for neighbour in links[one]:
-            if (similarity := mean(one, neighbour)) >= floor:
+        for neighbour in changed:
+            if neighbour != one and (similarity := mean(one, neighbour)) >= floor:
                 heapq.heappush(heap, (-similarity, min(one, neighbour), max(one, neighbour)))
     return merges
 

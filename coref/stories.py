@@ -13,6 +13,7 @@ from eig.document import Document
 LEAD = 400  # characters that open a document
 NEIGHBOURS = 7
 TABLES = 10
+SAME_STORY = 3  # the table that tells stories apart best
 
 
 def story_tables(documents: Sequence[Document]) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Documents, their events, and the relations between events."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import count, pairwise
 from typing import Annotated, Any, Self
 
@@ -15,7 +15,7 @@ from pydantic import (
     model_validator,
 )
 
-from eig.errors import InputError
+from eig.errors import InputError, located
 from eig.limits import MAX_CHARACTERS, MAX_EVENTS, MAX_WORDS_TO_DETECT
 
 FORMAT_VERSION = 1
@@ -214,6 +214,23 @@ class Document(_Record):
                 raise ValueError(f"a relation joins the event {relation.source!r} to itself")
 
 
+Input = str | Mapping[str, Any] | Document
+
+
+def as_documents(inputs: Input | Iterable[Input]) -> Iterator[Document]:
+    """Checked documents that a pipeline can take. One without an id is named after its position."""
+    for number, given in enumerate([inputs] if isinstance(inputs, str | Mapping | Document) else inputs, start=1):
+        fields = {"text": given} if isinstance(given, str) else dict(given) if isinstance(given, Document) else given
+        with located(f"input {number}"):
+            document = Document.model_validate(fields)
+        document.id = document.id or f"doc-{number}"
+        if document.events is None and (words := len(document.text.split())) > MAX_WORDS_TO_DETECT:
+            raise InputError(
+                f"document {document.id!r} has {words:,} words; events are detected in at most {MAX_WORDS_TO_DETECT:,}"
+            )
+        yield document
+
+
 def by_id(documents: Iterable[Document]) -> dict[str, Document]:
     """Index documents by their ids, which must differ."""
     index: dict[str, Document] = {}
@@ -234,14 +251,6 @@ def require_events(documents: Iterable[Document]) -> None:
     for document in documents:
         if document.events is None:
             raise InputError(f"the document {document.id!r} has no 'events'; `eig predict` detects them")
-
-
-def require_detectable(documents: Iterable[Document]) -> None:
-    for document in documents:
-        if document.events is None and (words := len(document.text.split())) > MAX_WORDS_TO_DETECT:
-            raise InputError(
-                f"document {document.id!r} has {words:,} words; events are detected in at most {MAX_WORDS_TO_DETECT:,}"
-            )
 
 
 def by_topic(documents: Iterable[Document]) -> dict[str | None, list[Document]]:

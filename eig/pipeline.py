@@ -1,37 +1,55 @@
 """From text to events, chains and causal links."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Self
-
-import torch
+from typing import NamedTuple, Self
 
 from coref.explanation import with_matches
-from coref.grouping import group_documents
+from coref.grouping import group_texts
 from coref.inferences import add_inferences
 from coref.resolver import SHIPPED as SHIPPED_RESOLVERS
 from coref.resolver import Resolver
-from eig.document import Document, numbered, require_detectable
-from eig.errors import InputError, located
+from eig.document import Document, Input, as_documents
+from eig.errors import InputError
 from eig.graph import EdgeType
-from eig.models.decoding import DirectionVote, without_links_within_chains
+from eig.models.decoding import without_links_within_chains
 from eig.models.detector import Detector
 from eig.models.explanation import with_attention
 from eig.models.linker import Linker
 from eig.nn.encoder import EncoderConfig, TextEncoder
-from eig.nn.hub import default_device
+from eig.nn.hub import default_device, weights_digest
 from eig.nn.reader import Reader
-from eig.nn.windows import runs
-from eig.progress import progress
-from eig.spool import Spool
+from eig.storage import digest
+from eig.streaming import RayEngine, WorkFolder
+from eig.streaming.ledger import Phase
+from eig.streaming.phases import Task, finish
+from eig.streaming.ray_engine import Worker
+from eig.streaming.spool import Spool
 
 SHIPPED = Path(__file__).parent / "shipped"
-CHARACTERS_PER_BATCH = 60_000
 
 Folder = str | os.PathLike[str]
-Input = str | Mapping[str, Any] | Document
+
+
+class _Source(NamedTuple):
+    """All that another process needs to load the same pipeline."""
+
+    model: Path | None
+    coref_model: Path | None
+    detector: Path | None
+    edge_types: tuple[EdgeType | str, ...]
+    device: str
+    cache: bool
+
+
+class _Job(NamedTuple):
+    spool: Spool
+    threshold: float | None
+    explain: bool
 
 
 class Pipeline:
@@ -41,17 +59,13 @@ class Pipeline:
     share one pass of it.
     """
 
-    def __init__(
-        self, detector: Detector, resolver: Resolver, linker: Linker, device: torch.device, cache: bool
-    ) -> None:
-        self._detector, self._resolver, self._linker = (
-            detector.to(device),
-            resolver.to(device),
-            linker.to(device),
-        )
-        self._device, self._cache = device, cache
-        encoder = linker.encoder or TextEncoder(linker.settings.encoder).to(device)
-        self._readers = {encoder.config: Reader(encoder, cache=cache)}
+    def __init__(self, source: _Source) -> None:
+        self._source, self._device = source, default_device(source.device)
+        self._detector = Detector.load(source.detector or SHIPPED / "detector").to(self._device)
+        self._resolver = Resolver.load(source.coref_model, edge_types=source.edge_types, device=source.device)
+        self._linker = Linker.load(source.model or SHIPPED / "cheer", source.edge_types).to(self._device)
+        encoder = self._linker.encoder or TextEncoder(self._linker.settings.encoder).to(self._device)
+        self._readers = {encoder.config: Reader(encoder, cache=source.cache)}
 
     @classmethod
     def load(
@@ -71,14 +85,8 @@ class Pipeline:
             device: ``"auto"`` takes a GPU if there is one.
             cache: Keep the encoder's states on disk, so that no later run encodes the same sentence again.
         """
-        own = tuple(edge_types)
-        return cls(
-            Detector.load(Path(detector or SHIPPED / "detector")),
-            Resolver.load(Path(coref_model) if coref_model else None, edge_types=own, device=device),
-            Linker.load(Path(model or SHIPPED / "cheer"), own),
-            default_device(device),
-            cache,
-        )
+        causal, chains, events = (Path(each).absolute() if each else None for each in (model, coref_model, detector))
+        return cls(_Source(causal, chains, events, tuple(edge_types), device, cache))
 
     @property
     def threshold(self) -> float:
@@ -94,79 +102,85 @@ class Pipeline:
             threshold: From 0 to 1. Higher gives fewer and surer links.
             explain: Add what each link attended to, and what coreferent mentions' inferences have in common.
         """
+        given = list(as_documents(inputs))
+        with TemporaryDirectory(prefix="eig-") as folder, WorkFolder(folder) as work:
+            # A caller's own fields may be any objects, so they go around the folder.
+            work.add(each.replace(**dict.fromkeys(each.model_extra or ())) for each in given)
+            found = self.stream(work, threshold=threshold, explain=explain)
+            return [each.replace(**(own.model_extra or {})) for each, own in zip(found, given, strict=True)]
+
+    def stream(
+        self,
+        work: WorkFolder,
+        *,
+        threshold: float | None = None,
+        explain: bool = False,
+        engine: RayEngine | None = None,
+    ) -> Iterator[Document]:
+        """Finish what an open work folder holds, and return an iterator over all of its documents, in order."""
         if threshold is not None and not 0 <= threshold <= 1:
             raise InputError(f"the threshold must be from 0 to 1, not {threshold}")
-        documents = _documents([inputs] if isinstance(inputs, str | Mapping | Document) else inputs)
-        with TemporaryDirectory(prefix="eig-") as folder:
-            spool = Spool(Path(folder))
-            documents = [each for batch in _batches(documents, "events") for each in self._detect(batch, spool)]
-            if self._resolver.needs_inferences or "inference_overlap" in self._linker.settings.edge_names:
-                documents = add_inferences(documents)
-            documents = self._cluster(documents, spool, explain)
-            documents = [
-                each for batch in _batches(documents, "links") for each in self._link(batch, spool, threshold, explain)
-            ]
-        vote = DirectionVote()
-        for document in documents:
-            vote.count(document)
-        return [vote.apply(document) for document in documents]
+        job = _Job(Spool(work._states), threshold, explain)
+        models = (self._detector, self._resolver, self._linker)
+        stamp = digest(threshold, explain, [(each.settings.model_dump(), weights_digest(each)) for each in models])
+        work._ledger.settle(stamp, afresh=not work.accumulate)
+
+        def run(phase: Phase, tasks: Iterable[Task]) -> Iterable[list[Document]]:
+            if engine:
+                return engine.map(partial(_worker, self._source, job, phase), tasks, work.path / "tasks")
+            return map(partial(self._work, job, phase), tasks)
+
+        with engine.connected() if engine else nullcontext():
+            finish(work._ledger, run, group_texts)
+        return work._ledger.results()
+
+    def _work(self, job: _Job, phase: Phase, task: Task) -> list[Document]:
+        step = {Phase.EVENTS: self._detect, Phase.CHAINS: self._cluster, Phase.LINKS: self._link}[phase]
+        return [document for part in task for document in step(part, job)]
 
     def _reader(self, config: EncoderConfig) -> Reader:
+        own = self._linker.settings.encoder
+        if not config.attention and config == own.model_copy(update={"attention": ()}):
+            return self._readers[own]  # the same states, with attention beside them
         if config not in self._readers:
-            self._readers[config] = Reader(TextEncoder(config).to(self._device), cache=self._cache)
+            self._readers[config] = Reader(TextEncoder(config).to(self._device), cache=self._source.cache)
         return self._readers[config]
 
-    def _detect(self, documents: list[Document], spool: Spool) -> list[Document]:
-        unmarked = [document for document in documents if document.events is None]
-        if not unmarked:
-            return documents
-        found = map(
-            self._detector.detect,
-            unmarked,
-            spool.states(self._reader(self._detector.settings.encoder), unmarked),
-        )
-        return [next(found) if document.events is None else document for document in documents]
+    def _detect(self, documents: list[Document], job: _Job) -> list[Document]:
+        if unmarked := [document for document in documents if document.events is None]:
+            reader, detected = self._reader(self._detector.settings.encoder), {}
+            for document, states in zip(unmarked, reader(unmarked), strict=True):
+                detected[document.id] = self._detector.detect(document, states)
+                job.spool.keep(reader, detected[document.id], states)
+            documents = [detected.get(document.id, document) for document in documents]
+        # Encoding belongs to this phase, whose batches are even.
+        job.spool.fill(self._reader(self._linker.settings.encoder), documents)
+        if self._resolver.needs_inferences or "inference_overlap" in self._linker.settings.edge_names:
+            return add_inferences(documents)
+        return documents
 
-    def _cluster(self, documents: list[Document], spool: Spool, explain: bool) -> list[Document]:
-        explainer = None
-        if explain:  # the default model reads no inferences, so a shipped one that does explains its chains
-            attends = self._resolver.scorer.attention is not None
-            explainer = self._resolver if attends else Resolver.load(SHIPPED_RESOLVERS / "intra-span").to(self._device)
-        found = list(documents)
-        for members in progress(group_documents(documents), "chains"):
-            group = [documents[at] for at in members]
-            if any(event.chain is None for document in group for event in document.events or ()):
-                reader = self._reader(self._resolver.settings.encoder)
-                group = self._resolver.resolve(group, spool.states(reader, group), reader)
-            if explainer:
-                reader = self._reader(explainer.settings.encoder)
-                group = with_matches(explainer, group, spool.states(reader, group), reader)
-            for at, document in zip(members, group, strict=True):
-                found[at] = document
-        return found
+    def _cluster(self, group: list[Document], job: _Job) -> list[Document]:
+        if any(event.chain is None for document in group for event in document.events or ()):
+            reader = self._reader(self._resolver.settings.encoder)
+            group = self._resolver.resolve(group, job.spool.states(reader, group), reader)
+        if not job.explain:
+            return group
+        reader = self._reader(self._explainer.settings.encoder)
+        return with_matches(self._explainer, group, job.spool.states(reader, group), reader)
 
-    def _link(
-        self, documents: list[Document], spool: Spool, threshold: float | None, explain: bool
-    ) -> Iterator[Document]:
-        encoded = spool.states(self._reader(self._linker.settings.encoder), documents)
-        for document, states in zip(self._linker.predict(documents, encoded, threshold), encoded, strict=True):
+    @cached_property
+    def _explainer(self) -> Resolver:
+        """The default model reads no inferences, so a shipped one that does explains its chains."""
+        if self._resolver.scorer.attention is not None:
+            return self._resolver
+        return Resolver.load(SHIPPED_RESOLVERS / "intra-span", device=self._source.device)
+
+    def _link(self, group: list[Document], job: _Job) -> Iterator[Document]:
+        encoded = job.spool.states(self._reader(self._linker.settings.encoder), group)
+        for document, states in zip(self._linker.predict(group, encoded, job.threshold), encoded, strict=True):
             document = without_links_within_chains(document)
-            yield with_attention(self._linker, document, states) if explain else document
+            yield with_attention(self._linker, document, states) if job.explain else document
 
 
-def _documents(inputs: Iterable[Input]) -> list[Document]:
-    documents = []
-    for number, given in enumerate(inputs, start=1):
-        with located(f"input {number}"):
-            fields = (
-                {"text": given} if isinstance(given, str) else dict(given) if isinstance(given, Document) else given
-            )
-            documents.append(Document.model_validate(fields))
-    documents = numbered(documents)
-    require_detectable(documents)
-    return documents
-
-
-def _batches(documents: list[Document], description: str) -> Iterator[list[Document]]:
-    parts = runs([len(document.text) + 1 for document in documents], CHARACTERS_PER_BATCH)
-    return (documents[part] for part in progress(parts, description))
+def _worker(source: _Source, job: _Job, phase: Phase) -> Worker:
+    return partial(Pipeline(source)._work, job, phase)

@@ -1,18 +1,24 @@
 """Writes that are whole or absent, and the caches."""
 
+import errno
 import hashlib
 import json
 import os
+import shutil
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TextIO
 
 import platformdirs
+from filelock import FileLock, Timeout
 
 from eig.errors import InputError
+
+DRAFT_PREFIX, LOCK = ".partial-", ".lock"
 
 
 def cache_root() -> Path:
@@ -25,25 +31,66 @@ def digest(*parts: object) -> str:
 
 
 @contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """The system's error for a full disk names no file, so this one does."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+
+
+@contextmanager
 def staged(path: Path) -> Iterator[Path]:
     """Yield a place to write a file or a folder, which becomes ``path`` only if the block succeeds."""
     if path.exists() and not (path.is_file() or path.is_dir()):
-        yield path  # a device or a pipe must be written to, not replaced
+        with writing(path):
+            yield path  # a device or a pipe must be written to, not replaced
         return
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=path.parent, prefix=".partial-") as scratch:
+    with writing(path), TemporaryDirectory(dir=path.parent, prefix=DRAFT_PREFIX) as scratch:
         draft = Path(scratch) / path.name
         yield draft
+        _flush(draft)
         if draft.is_dir() and path.is_dir():
             path.rename(Path(scratch) / f"{path.name}.old")
         draft.replace(path)
+
+
+def _flush(draft: Path) -> None:
+    """After a power cut, a name must not point at data that never reached the disk."""
+    for path in filter(Path.is_file, (draft, *draft.rglob("*"))):
+        with path.open("r+b") as file:
+            os.fsync(file)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Hold ``folder`` against other runs, and clear it of the drafts that a killed one left."""
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(folder / LOCK).acquire(timeout=0)
+    except Timeout:
+        raise InputError(f"{folder}: another run is using this folder") from None
+    with lock:
+        for draft in list(folder.rglob(f"{DRAFT_PREFIX}*")):
+            shutil.rmtree(draft, ignore_errors=True)
+        yield
 
 
 @contextmanager
 def staged_text(path: Path) -> Iterator[TextIO]:
     with staged(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         yield file
+
+
+def write_saved(path: Path, save: Callable[[BytesIO], object]) -> None:
+    """Through memory, since ``torch.save`` hides a full disk behind an error of its own."""
+    save(data := BytesIO())
+    with staged(path) as draft:
+        draft.write_bytes(data.getbuffer())
 
 
 def write_json(path: Path, value: object) -> None:

@@ -59,6 +59,10 @@ def toy_corpus(count=24, seed=0):
     return documents
 
 
+def raw_corpus(count):
+    return [Document(id=each.id, topic=each.topic, text=each.text) for each in toy_corpus(count, seed=1)]
+
+
 def with_inferences(documents):
     def inferred(event):
         return event.replace(

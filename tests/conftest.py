@@ -1,7 +1,6 @@
 import os
 import string
 from pathlib import Path
-from typing import NamedTuple
 
 import pytest
 import torch
@@ -11,6 +10,7 @@ from eig.cli import main
 from eig.io import write
 from eig.training import train
 from tests.builders import WORDS, toy_corpus
+from tests.children import Outcome
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -127,17 +127,9 @@ def toy_models(toy_config, toy_coref_config, toy_run, tmp_path_factory):
     return {"model": toy_run, "coref_model": resolver, "detector": detector}
 
 
-class Outcome(NamedTuple):
-    status: int
-    out: str
-    err: str
-
-    def fails_with(self, *fragments):
-        """Bad input: status 2, nothing on standard output, and one line that holds the fragments."""
-        errors = [line for line in self.err.splitlines() if line.startswith("eig: error:")]
-        assert (self.status, self.out, len(errors)) == (2, "", 1), self
-        assert all(str(fragment) in errors[0] for fragment in fragments), self
-        assert self.err.splitlines()[-1] == errors[0], self
+@pytest.fixture(scope="session")
+def model_options(toy_models):
+    return [part for name, folder in toy_models.items() for part in (f"--{name.replace('_', '-')}", str(folder))]
 
 
 @pytest.fixture

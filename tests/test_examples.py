@@ -1,4 +1,4 @@
-"""The README's examples on the shipped models, and the other examples on tiny ones."""
+"""The README's examples on the shipped models, and the example files."""
 
 import json
 import re
@@ -18,6 +18,7 @@ from eig.story import story_graph, why
 from eig.training.causal_config import CausalRun
 from eig.training.detection import DetectorRun
 from tests.builders import arrows, marked
+from tests.manual import blocks
 
 
 @pytest.fixture(autouse=True)
@@ -25,17 +26,13 @@ def _in_the_checkout(pytestconfig, monkeypatch):
     monkeypatch.chdir(pytestconfig.rootpath)
 
 
-def blocks(path, language):
-    return re.findall(rf"```{language}\n(.*?)```", path.read_text(encoding="utf-8"), re.DOTALL)
-
-
 @pytest.fixture(scope="module")
 def shipped():
     return Pipeline.load()
 
 
-def test_the_readmes_first_command(eig, pytestconfig, tmp_path):
-    command = blocks(pytestconfig.rootpath / "README.md", "sh")[0].rpartition(".venv/bin/eig ")[2]
+def test_the_readmes_first_command(eig, tmp_path):
+    command = blocks("README.md", "sh")[0].rpartition(".venv/bin/eig ")[2]
     assert eig(*shlex.split(command.replace("report.html", str(tmp_path / "report.html")))).status == 0
     data = json.loads(re.search(r'application/json">(.*?)</script>', (tmp_path / "report.html").read_text())[1])
     assert [[data["documents"][at]["id"][:5] for at in story] for story in data["stories"]] == [
@@ -67,38 +64,6 @@ def test_explanations_from_the_shipped_models(shipped):
     assert (match.document, len(match.own.before), len(match.own.after)) == ("doc-1", 5, 5)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/graphs.md", "docs/predict.md", "docs/edge-types.md"])
-def test_python_snippets(page, pytestconfig, mirror, tmp_path, capsys):
-    scope = {}
-    for snippet in blocks(pytestconfig.rootpath / page, "python"):
-        exec(snippet.replace('"data"', repr(str(tmp_path))), scope)
-    assert capsys.readouterr().out
-
-
-@pytest.mark.parametrize(
-    ("fixture", "edges", "name"),
-    [
-        ("toy_config", "examples/causal_edges.py:CUE", "cue"),
-        ("toy_coref_config", "examples/coref_edges.py:SAME_NUMBER", "same_number"),
-    ],
-)
-def test_the_edge_type_experiments(eig, request, tmp_path, fixture, edges, name):
-    (tmp_path / "c.yaml").write_text(yaml.safe_dump(request.getfixturevalue(fixture)))
-    arguments = [
-        "training.epochs=1",
-        "model.layers=1",
-        "--edges",
-        f"E1,E21,E22,{edges}",
-        "--seeds",
-        2,
-        "--json",
-    ]
-    outcome = eig("compare", tmp_path / "c.yaml", *arguments, "--out", tmp_path / "out")
-    assert outcome.status == 0, outcome.err
-    (row,) = json.loads(outcome.out)
-    assert (len(row["scores"]), name in row["edge_weights"]) == (2, True)
-
-
 def test_the_example_edge_functions():
     cued = runpy.run_path("examples/causal_edges.py")["cued_pairs"]
     assert list(cued(marked("[a] and [b] because [c]"))) == [(1, 1, 2), (2, 1, 2)]
@@ -113,7 +78,9 @@ def test_the_custom_corpus(capsys):
 
 def test_every_config_is_valid(pytestconfig):
     kinds = {"causal": CausalRun, "detector": DetectorRun, "coreference": CorefRun, "generator": GeneratorRun}
-    configs = [yaml.safe_load(path.read_text()) for path in (pytestconfig.rootpath / "benchmarks/configs").iterdir()]
+    configs = [
+        yaml.safe_load(path.read_text()) for path in (pytestconfig.rootpath / "benchmarks/configs").glob("*.yaml")
+    ]
     assert {kinds[config.get("task", "causal")].model_validate(config).task for config in configs} == set(kinds)
 
 

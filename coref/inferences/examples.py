@@ -41,7 +41,7 @@ def read_examples(path: Path) -> list[Example]:
     text = read_text(path)
     examples = []
     if path.suffix.lower() in (".jsonl", ".json"):
-        for place, line in records(text, path):
+        for place, line in records(text.split("\n"), path):
             with located(place):
                 examples.append(_Row.model_validate_json(line).example())
     else:

@@ -18,6 +18,7 @@ from eig.models.folder import save_model, trained_weights
 from eig.settings import Settings
 from eig.storage import write_json
 from eig.training.loop import fit
+from eig.training.processes import once
 from eig.training.run_folder import FORMAT_VERSION, METRICS, open_run
 from eig.training.task import FitConfig, Task, chunked
 
@@ -126,7 +127,7 @@ def train_generator(config: GeneratorRun, folder: Path) -> dict[str, dict[str, f
         task = _GeneratorTask(adapted, train, [example for own in parts.values() for example in own[1]])
         fit(task, config.training, config.seed, folder / "training")
         weights = {name: weight.half() for name, weight in trained_weights(adapted).items()}
-        save_model(folder / "model", KIND, config.model, weights, STORY_TOPICS if "esl" in parts else [])
+        once(save_model)(folder / "model", KIND, config.model, weights, STORY_TOPICS if "esl" in parts else [])
         metrics = {name: held_out_checks(adapted, own[2]) for name, own in parts.items()}
-        write_json(folder / METRICS, {"version": FORMAT_VERSION, "held_out": metrics})
+        once(write_json)(folder / METRICS, {"version": FORMAT_VERSION, "held_out": metrics})
         return metrics

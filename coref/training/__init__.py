@@ -10,6 +10,7 @@ from coref.training.config import CorefRun
 from coref.training.run import train_coreference
 from eig.errors import located
 from eig.training.config import Config, read_config
+from eig.training.processes import join
 
 __all__ = ["train"]
 
@@ -19,4 +20,5 @@ def train(config: Config, out: str | os.PathLike[str], overrides: Iterable[str] 
     settings, place = read_config(config, overrides)
     with located(place):
         run = (GeneratorRun if settings.get("task") == "generator" else CorefRun).model_validate(settings)
+    join(run.training.accelerator)
     return train_generator(run, Path(out)) if isinstance(run, GeneratorRun) else train_coreference(run, Path(out))

@@ -16,14 +16,13 @@ from coref.training.topics import Topic, make_topics
 from eig.errors import InputError
 from eig.graph.edge_types import resolve
 from eig.io import read
-from eig.models.folder import save_model, trained_weights
 from eig.nn.eig_conv import edge_weights
 from eig.nn.encoder import TextEncoder
 from eig.nn.hub import default_device
 from eig.nn.reader import Reader
 from eig.training.data import contents, topics_of
 from eig.training.loop import fit
-from eig.training.run_folder import METRICS, PREDICTIONS, adopt_model, open_run, read_json, write_results
+from eig.training.run_folder import PREDICTIONS, adopt_model, finished, keep_model, open_run, write_results
 
 logger = logging.getLogger(__name__)
 
@@ -36,17 +35,17 @@ def train_coreference(config: CorefRun, folder: Path) -> dict[str, Any]:
         chains = [event.chain for document in part for event in document.events or () if event.chain]
         if len(set(chains)) == len(chains):
             raise InputError(f"{config.data.source}: the {name} part has no chain of two mentions")
-    reader = Reader(TextEncoder(config.encoder).to(default_device(config.training.accelerator)), cache=True)
-    settings = ResolverSettings(
-        encoder=config.encoder,
-        token_channels=reader.encoder.width,
-        graph=config.graph,
-        edge_names=tuple(edge_type.name for edge_type in resolve(config.graph.edge_types)),
-        model=config.model,
-    )
     with open_run(folder, config, contents(documents)):
-        if (folder / METRICS).exists():
-            return read_json(folder / METRICS)
+        if done := finished(folder):
+            return done
+        reader = Reader(TextEncoder(config.encoder).to(default_device(config.training.accelerator)), cache=True)
+        settings = ResolverSettings(
+            encoder=config.encoder,
+            token_channels=reader.encoder.width,
+            graph=config.graph,
+            edge_names=tuple(edge_type.name for edge_type in resolve(config.graph.edge_types)),
+            model=config.model,
+        )
         topics = [
             make_topics(part, config.data, Resolver(settings), reader, training=not at) for at, part in enumerate(parts)
         ]
@@ -66,8 +65,8 @@ def train_coreference(config: CorefRun, folder: Path) -> dict[str, Any]:
 def _train_seed(
     config: CorefRun, settings: ResolverSettings, topics: Sequence[list[Topic]], seed: int, folder: Path
 ) -> dict[str, Any]:
-    if (folder / METRICS).exists():
-        return read_json(folder / METRICS)
+    if done := finished(folder):
+        return done
     train, dev, test = topics
     logger.info("%s: %d train, %d dev and %d test topics", folder, len(train), len(dev), len(test))
     torch.manual_seed(seed)
@@ -76,13 +75,7 @@ def _train_seed(
     fit(task, config.training, seed, folder / "training")
     threshold, dev_f1 = task.choose_threshold()
     seen = topics_of(document for topic in (*train, *dev) for document in topic.documents)
-    save_model(
-        folder / "model",
-        KIND,
-        settings.model_copy(update={"threshold": threshold}),
-        trained_weights(resolver),
-        seen,
-    )
+    keep_model(folder, KIND, settings.model_copy(update={"threshold": threshold}), resolver, seen)
     gold, (predictions,) = (
         [document for topic in test for document in topic.documents],
         task.cluster(test, [threshold]),

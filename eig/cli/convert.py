@@ -15,7 +15,10 @@ def convert(
     encoding: options.Encoding = "utf-8",
     text_column: options.TextColumn = "text",
 ) -> None:
-    """Write documents in another format. The corpora are esl, esl-1.5, ctb, ecb, ecb-train, ecb-dev and ecb-test."""
+    """Write documents in another format.
+
+    The corpora are esl, esl-1.5, ctb, ecb, ecb-train, ecb-dev, ecb-test and written-causes.
+    """
     output, unreadable = Output(out, format, gold), Unreadable()
     documents = load(
         *sources,

@@ -11,6 +11,7 @@ from eig.cli import options
 from eig.cli.inputs import Unreadable, allow_local_imports, load
 from eig.cli.output import Output
 from eig.cli.tables import print_chains, print_inferences, print_scores
+from eig.cli.train import train_and_print
 from eig.document import require_events
 from eig.errors import InputError, located
 
@@ -86,8 +87,7 @@ def train(config: options.ConfigFile, out: options.RunFolder, overrides: options
     """Train the scorer, or the inference generator. Prints the metrics."""
     from coref import training
 
-    allow_local_imports()
-    print(json.dumps(training.train(config, out, overrides or ()), indent=2))
+    train_and_print(training.train, config, out, overrides or [])
 
 
 @app.command()

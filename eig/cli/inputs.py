@@ -2,6 +2,8 @@
 
 import logging
 import sys
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,18 +15,22 @@ from eig.errors import InputError
 logger = logging.getLogger(__name__)
 
 
-def load(*sources: str, **options: Any) -> list[Document]:
+def documents_of(*sources: str, **options: Any) -> Iterator[Document]:
     """The documents of paths, or of one corpus by name. A file of that name comes first."""
     from eig.io import read
 
-    if len(sources) == 1 and sources[0].startswith(("esl", "ctb", "ecb")) and not Path(sources[0]).exists():
+    if len(sources) == 1 and sources[0].startswith(("esl", "ctb", "ecb", "written-")) and not Path(sources[0]).exists():
         from eig.datasets.sources import load_documents
 
-        return load_documents(sources[0])
-    documents = list(read(*sources, **options))
-    if not documents:
+        return iter(load_documents(sources[0]))
+    documents = read(*sources, **options)
+    if (first := next(documents, None)) is None:
         raise InputError(f"{', '.join(sources)}: no documents were read")
-    return documents
+    return chain([first], documents)
+
+
+def load(*sources: str, **options: Any) -> list[Document]:
+    return list(documents_of(*sources, **options))
 
 
 class Unreadable:

@@ -1,7 +1,7 @@
 """Where a command's documents go."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -30,7 +30,7 @@ class Output:
         self._gold = load(gold) if gold else None
 
     def write(
-        self, documents: Sequence[Document], table: Callable[[Sequence[Document]], None], threshold: float = 0
+        self, documents: Iterable[Document], table: Callable[[Iterable[Document]], None], threshold: float = 0
     ) -> None:
         from eig.io import write
         from eig.io.writing import STREAM_WRITERS

@@ -25,7 +25,7 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], title:
     Console().print(table)
 
 
-def print_links(documents: Sequence[Document]) -> None:
+def print_links(documents: Iterable[Document]) -> None:
     from eig.text import event_sentences
 
     for document in documents:
@@ -42,7 +42,7 @@ def print_links(documents: Sequence[Document]) -> None:
         print_table(("cause", "effect", "score", "sentence"), rows, document.id)
 
 
-def print_chains(documents: Sequence[Document]) -> None:
+def print_chains(documents: Iterable[Document]) -> None:
     chains: dict[str | None, list[str]] = {}
     for document in documents:
         for event in document.events or ():
@@ -52,7 +52,7 @@ def print_chains(documents: Sequence[Document]) -> None:
     print(f"{len(chains) - len(rows)} other events are mentioned once")
 
 
-def print_inferences(documents: Sequence[Document]) -> None:
+def print_inferences(documents: Iterable[Document]) -> None:
     for document in documents:
         found = ((event.words, event.inferences) for event in document.events or () if event.inferences)
         rows = [(words, " ".join(each.before), " ".join(each.after)) for words, each in found]

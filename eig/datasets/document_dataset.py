@@ -4,7 +4,7 @@ import logging
 import os
 import pickle
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ from eig.errors import InputError
 from eig.graph import GraphBuilder
 from eig.graph.pairs import with_e1
 from eig.io import read
-from eig.storage import digest, staged
+from eig.storage import digest, write_saved
 
 logger = logging.getLogger(__name__)
 
@@ -93,8 +93,7 @@ class DocumentDataset(InMemoryDataset):
     @classmethod
     def save(cls, data_list: Sequence[HeteroData], path: str) -> None:
         data, slices = cls.collate(data_list)
-        with staged(Path(path)) as draft:
-            torch.save((data.to_dict(), slices), draft)
+        write_saved(Path(path), partial(torch.save, (data.to_dict(), slices)))
 
     def load(self, path: str, data_cls: type = HeteroData) -> None:
         stores, self.slices = torch.load(path, weights_only=True)

@@ -1,15 +1,34 @@
-"""Settings compared over seeds."""
+"""Settings compared over seeds and over documents."""
 
 from collections.abc import Mapping, Sequence
 from statistics import fmean, stdev
 from typing import Any
 
+import numpy as np
 from scipy import stats
 
 
 def interval(values: Sequence[float]) -> float:
     """Half the width of Student's 95% confidence interval for the mean."""
     return float(stats.t.ppf(0.975, len(values) - 1)) * stdev(values) / len(values) ** 0.5
+
+
+def paired_bootstrap(first: np.ndarray, second: np.ndarray, samples: int = 10_000) -> dict[str, float]:
+    """The gain in pooled F1 from ``first`` to ``second``, and its 95% interval when documents are drawn again.
+
+    Each is ``[seeds, documents, 3]``: correct, predicted and gold links. F1 is averaged over the seeds.
+    """
+    count = first.shape[1]
+    draws = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), samples)
+    weights = np.vstack([np.ones(count), draws])
+
+    def f1(counts: np.ndarray) -> np.ndarray:
+        correct, predicted, gold = (weights @ counts).T
+        return (2 * correct / np.maximum(predicted + gold, 1)).mean(1)
+
+    gains = f1(second) - f1(first)
+    low, high = np.quantile(gains[1:], [0.025, 0.975])
+    return {"gain": float(gains[0]), "low": float(low), "high": float(high)}
 
 
 def mean_edge_weights(runs: Sequence[Mapping[str, Any]]) -> dict[str, list[float]]:

@@ -51,17 +51,22 @@ class GraphBuilder:
     def __call__(self, document: Document, *, e1: bool = True) -> HeteroData:
         """The graph. With ``e1=False`` the E1 list is left implied, which is all that the model needs."""
         events = document.events or []
-        order = torch.tensor(sorted(range(len(events)), key=lambda at: events[at].pieces), dtype=torch.long)
-        pairs = self._pairs(document, order)
+        kept, partners = self._partners(document)
+        pairs = kept[torch.stack(ranges(torch.arange(1, len(kept) + 1), partners), dim=1)]
         central = torch.tensor([bool(event.central) for event in events], dtype=torch.bool)
         graph = assemble(Nodes([without_labels(document)], pairs, central), self.edge_types)
-        graph["event"].rank = order.argsort()
+        graph["event"].rank = _in_order(document).argsort()
         graph["event"].chain = first_alike(event.chain for event in events)
         graph["event"].central = central
         graph["pair"].y, graph["pair"].direction = _labels(document, pairs, graph["event"].chain)
         return with_e1(graph) if e1 else graph
 
-    def _pairs(self, document: Document, order: Tensor) -> Tensor:
+    def pair_count(self, document: Document) -> int:
+        return int(self._partners(document)[1].sum())
+
+    def _partners(self, document: Document) -> tuple[Tensor, Tensor]:
+        """The events that get pairs, in the text's order, and with how many of the following ones each is paired."""
+        order = _in_order(document)
         kept = [event.kind not in self.skip_kinds for event in document.events or ()]
         order = order[torch.tensor(kept, dtype=torch.bool)[order]]
         following = torch.arange(1, len(order) + 1)
@@ -69,7 +74,12 @@ class GraphBuilder:
         if self.candidates == "sentence":
             sentences = torch.tensor(sentence_numbers(document), dtype=torch.long)[order]
             stops = torch.searchsorted(sentences, sentences, right=True)
-        return order[torch.stack(ranges(following, (stops - following).clamp(0, self.reach)), dim=1)]
+        return order, (stops - following).clamp(0, self.reach)
+
+
+def _in_order(document: Document) -> Tensor:
+    events = document.events or []
+    return torch.tensor(sorted(range(len(events)), key=lambda at: events[at].pieces), dtype=torch.long)
 
 
 def _labels(document: Document, pairs: Tensor, chain: Tensor) -> tuple[Tensor, Tensor]:

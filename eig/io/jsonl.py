@@ -7,19 +7,19 @@ from eig.document import Document
 from eig.errors import InputError, located
 
 
-def records(text: str, place: object) -> Iterator[tuple[str, str]]:
-    """Each line that is not blank, with its place. Only a line feed ends a line: U+2028 may be in a string."""
-    for number, line in enumerate(text.split("\n"), start=1):
+def records(lines: Iterable[str], place: object) -> Iterator[tuple[str, str]]:
+    """Each line that is not blank, with its place."""
+    for number, line in enumerate(lines, start=1):
         if line.strip():
             yield f"{place}:{number}", line
 
 
-def parse_jsonl(text: str, place: str, name: str) -> Iterator[Document]:
-    if text.lstrip().startswith(("[", "{\n")):
-        raise InputError(f"{place}:1: a JSON array or an indented object; JSONL has one whole document on each line")
-    for number, (line_place, line) in enumerate(records(text, place), start=1):
+def parse_jsonl(lines: Iterable[str], place: str, name: str) -> Iterator[Document]:
+    for number, (line_place, line) in enumerate(records(lines, place), start=1):
         with located(line_place):
-            document = Document.model_validate_json(line)
+            if line.lstrip().startswith(("[", "{\n")):
+                raise InputError("a JSON array or an indented object; JSONL has one whole document on each line")
+            document = Document.model_validate_json(line.strip())
         document.id = document.id or f"{name}-{number}"
         yield document
 

@@ -47,15 +47,15 @@ class _Line(_Shape):
     subevent_relations: list[tuple[str, str]] = []
 
 
-def is_maven(text: str) -> bool:
+def is_maven(line: str) -> bool:
     try:
-        return bool(_Shape.model_validate_json(text.lstrip().partition("\n")[0]))
+        return bool(_Shape.model_validate_json(line))
     except ValidationError:
         return False
 
 
-def parse_maven(text: str, place: str) -> Iterator[Document]:
-    for line_place, line in records(text, place):
+def parse_maven(lines: Iterable[str], place: str) -> Iterator[Document]:
+    for line_place, line in records(lines, place):
         with located(line_place):
             document = _document(_Line.model_validate_json(line))
         yield document

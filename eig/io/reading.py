@@ -4,13 +4,17 @@ import logging
 import os
 import re
 import sys
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import nullcontext
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 
 from eig.document import Document
 from eig.errors import InputError, located
 from eig.io import brat, cat, jsonl, maven, table, timeml, web_page
-from eig.io.decoding import DEFAULT_ENCODING, decode, parse_xml, read_bytes, unix_lines
+from eig.io.decoding import DEFAULT_ENCODING, decode, decoded_lines, parse_xml, read_bytes, unix_lines, within_limit
+from eig.limits import MAX_CHARACTERS
 from eig.text import natural_order
 
 logger = logging.getLogger(__name__)
@@ -40,11 +44,15 @@ def read(
         format: One of :data:`FORMATS`. By default the suffix decides.
         encoding: Of text, web pages, tables, JSONL and brat. XML names its own.
         text_column: The header of a table's text.
-        skip: Files to pass over in a folder.
+        skip: Files and folders to pass over in a folder.
         on_error: Gets the error of an unreadable file in a folder, which is then passed over.
     """
     if format is not None and (format := format.lower()) not in FORMATS:
         raise InputError(f"unknown input format {format!r}; take one of {', '.join(FORMATS)}")
+    try:
+        "".encode(encoding)
+    except LookupError:
+        raise InputError(f"--encoding: {encoding!r} is not a known encoding") from None
     names: set[str] = set()
     ids: set[str] = set()
     for path in map(Path, paths):
@@ -53,27 +61,30 @@ def read(
             name = file.as_posix() if short in names else short
             names.add(name)
             try:
-                documents = _read_file(file, name, format, encoding, text_column)
-                _claim_ids(documents, ids, file)
+                again = partial(_read_file, file, name, format, encoding, text_column)
+                documents = again()
+                if on_error and file != path:  # a file is passed over whole, so it is checked to its end first
+                    for _ in _with_new_ids(documents, ids, set(), file):
+                        pass
+                    documents = documents if isinstance(documents, list) else again()
             except InputError as error:
                 if on_error is None or file == path:
                     raise
                 on_error(error)
             else:
-                yield from documents
+                yield from _with_new_ids(documents, ids, ids, file)
 
 
 def _inner(file: Path, path: Path) -> str:
     return file.name if file == path else file.relative_to(path).as_posix()
 
 
-def _claim_ids(documents: list[Document], taken: set[str], file: Path) -> None:
-    own: set[str] = set()
+def _with_new_ids(documents: Iterable[Document], taken: set[str], own: set[str], file: Path) -> Iterator[Document]:
     for document in documents:
         if document.id in taken or document.id in own:
             raise InputError(f"{file}: two documents have the id {document.id!r}")
         own.add(document.id)
-    taken |= own
+        yield document
 
 
 def _files(path: Path, format: str | None, skip: Collection[Path]) -> list[Path]:
@@ -82,7 +93,7 @@ def _files(path: Path, format: str | None, skip: Collection[Path]) -> list[Path]
     skipped, files = {each.resolve() for each in skip}, []
     for file in sorted(path.rglob("*"), key=lambda each: natural_order(each.as_posix())):
         hidden = any(part.startswith((".", "~$")) for part in file.relative_to(path).parts)
-        if hidden or file.is_dir() or file.resolve() in skipped or brat.is_companion(file):
+        if hidden or file.is_dir() or skipped & {file.resolve(), *file.resolve().parents} or brat.is_companion(file):
             continue
         if format or (file.suffix and file.suffix.lower() in _SUFFIXES):
             files.append(file)
@@ -93,26 +104,53 @@ def _files(path: Path, format: str | None, skip: Collection[Path]) -> list[Path]
     return files
 
 
-def _read_file(file: Path, name: str, format: str | None, encoding: str, text_column: str) -> list[Document]:
+def _read_file(file: Path, name: str, format: str | None, encoding: str, text_column: str) -> Iterable[Document]:
+    """A list for the formats of one document a file, and an iterator for those that are read line by line."""
     place = "standard input" if file == STANDARD_INPUT else str(file)
-    data = sys.stdin.buffer.read() if file == STANDARD_INPUT else read_bytes(file)
     kind = format or _SUFFIXES.get(file.suffix.lower())
     if kind is None:
-        raise InputError(f"{place}: its suffix names no readable format; give --input-format")
+        problem = "its suffix names no readable format; give --input-format" if file.exists() else "No such file"
+        raise InputError(f"{place}: {problem}")
     if kind == "brat":
         return [brat.read_brat(file, name, encoding)]
+    if kind in ("csv", "tsv"):
+        return table.parse_table(
+            _lines(file, place, encoding), place, name, text_column, "\t" if kind == "tsv" else ","
+        )
+    if kind in ("jsonl", "maven") or not (format or file.suffix):
+        return _read_lines(_lines(file, place, encoding), place, name, format, kind)
+    data = within_limit(sys.stdin.buffer, place) if file == STANDARD_INPUT else read_bytes(file)
     if kind in ("xml", "cat", "timeml"):
         root = parse_xml(data, place)
         is_timeml = kind == "timeml" or (kind == "xml" and root.tag == "TimeML")
         return [(timeml.parse_timeml(root, place) if is_timeml else cat.cat_document(root, place)).replace(id=name)]
     text = unix_lines(decode(data, place, encoding))
-    if kind in ("csv", "tsv"):
-        return list(table.parse_table(text, place, name, text_column, "\t" if kind == "tsv" else ","))
-    if not format and not file.suffix and text.lstrip().startswith("{"):
-        kind = "jsonl"
-    if kind == "maven" or (kind == "jsonl" and not format and maven.is_maven(text)):
-        return list(maven.parse_maven(text, place))
-    if kind == "jsonl":
-        return list(jsonl.parse_jsonl(text, place, name))
     with located(place):
         return [web_page.parse_web_page(text, name) if kind == "html" else Document(id=name, text=text)]
+
+
+def _lines(file: Path, place: str, encoding: str) -> Iterator[str]:
+    try:
+        with nullcontext(sys.stdin.buffer) if file == STANDARD_INPUT else file.open("rb") as stream:
+            yield from decoded_lines(stream, place, encoding)
+    except OSError as error:
+        raise InputError(f"{place}: {error.strerror}") from None
+
+
+def _read_lines(lines: Iterator[str], place: str, name: str, format: str | None, kind: str) -> Iterator[Document]:
+    """Where no format was named, the first line tells JSONL from MAVEN-ERE, and without a suffix from plain text."""
+    top = [""]
+    for line in lines:
+        top.append(line)
+        if line.strip():
+            break
+    lines = chain(top[1:], lines)
+    if kind == "text" and not top[-1].lstrip().startswith("{"):
+        text = "".join(islice(chain.from_iterable(lines), MAX_CHARACTERS + 1))
+        if len(text) > MAX_CHARACTERS:
+            raise InputError(f"{place}: the text is past the limit of {MAX_CHARACTERS:,} characters")
+        yield Document(id=name, text=text)
+    elif kind == "maven" or (not format and maven.is_maven(top[-1])):
+        yield from maven.parse_maven(lines, place)
+    else:
+        yield from jsonl.parse_jsonl(lines, place, name)

@@ -1,13 +1,13 @@
 """Tables: one document a row in, and one link a row out."""
 
 import csv
-import io
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import TextIO
 
 from eig.document import Document
 from eig.errors import InputError, located
-from eig.limits import MAX_FILE_BYTES
+from eig.limits import MAX_LINE_CHARACTERS
 from eig.text import event_sentences
 
 SEPARATORS = ",;\t|"
@@ -17,12 +17,12 @@ LINK_COLUMNS = ["document", "cause", "effect", "score", "directed"] + [
 ]
 
 
-def parse_table(text: str, place: str, name: str, text_column: str, separator: str) -> Iterator[Document]:
+def parse_table(lines: Iterator[str], place: str, name: str, text_column: str, separator: str) -> Iterator[Document]:
     """``id`` and ``topic`` columns are used; any other passes through as a field."""
-    csv.field_size_limit(MAX_FILE_BYTES)
-    lines = text.split("\n", HEADER_LINES)
-    skipped, separator = _find_header(lines[:HEADER_LINES], text_column, separator, place)
-    rows = csv.reader(io.StringIO("\n".join(lines[skipped:])), delimiter=separator, skipinitialspace=True, strict=True)
+    csv.field_size_limit(MAX_LINE_CHARACTERS)
+    top = list(islice(lines, HEADER_LINES))
+    skipped, separator = _find_header(top, text_column, separator, place)
+    rows = csv.reader(chain(top[skipped:], lines), delimiter=separator, skipinitialspace=True, strict=True)
     number, line = 0, skipped + 1
     try:
         header = [_field(cell, text_column) for cell in next(rows)]
@@ -83,10 +83,9 @@ def link_rows(document: Document) -> Iterator[list[object]]:
 
 
 def write_links(documents: Iterable[Document], file: TextIO) -> None:
-    import pandas  # slow to import
-
-    rows = [[_inert(cell) for cell in row] for document in documents for row in link_rows(document)]
-    pandas.DataFrame(rows, columns=LINK_COLUMNS).to_csv(file, index=False, lineterminator="\r\n")
+    writer = csv.writer(file)
+    writer.writerow(LINK_COLUMNS)
+    writer.writerows(map(_inert, row) for document in documents for row in link_rows(document))
 
 
 def _inert(cell: object) -> object:

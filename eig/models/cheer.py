@@ -12,12 +12,15 @@ from eig.graph import EdgeType
 from eig.graph.edge_type import weight_names
 from eig.graph.pairs import pair_events
 from eig.models.pair_features import PairFeatures
-from eig.models.refinement import Refinement, chain_groups
+from eig.models.refinement import Groups, Refinement
 from eig.nn import EIGConv, Topology
 from eig.nn.centrality import Centrality
+from eig.nn.event_gcn import EventGCN
 from eig.nn.text_batch import TextBatch, pool
 from eig.nn.topology import Backend
 from eig.settings import Settings
+
+INPUT_SCALE = 0.3  # slows the wide first layers, which would learn a topic's words before anything else
 
 
 class CheerConfig(Settings):
@@ -27,6 +30,9 @@ class CheerConfig(Settings):
     heads: PositiveInt = 4
     dropout: float = Field(default=0.2, ge=0, lt=1)
     centrality: Literal["predicted", "gold", "none"] = "predicted"
+    aggregation: Literal["attention", "gcn", "filters"] = "attention"
+    reads_text: bool = True
+    pooling: float = Field(default=0, ge=0, le=1)
     edge_weights: bool = True
     residual: bool = True
     backend: Backend = "auto"
@@ -65,7 +71,9 @@ class Cheer(nn.Module):
     type_if_central: Tensor
     type_otherwise: Tensor
 
-    def __init__(self, config: CheerConfig, token_channels: int, edge_types: Sequence[EdgeType]) -> None:
+    def __init__(
+        self, config: CheerConfig, token_channels: int, edge_types: Sequence[EdgeType], token_heads: int = 0
+    ) -> None:
         super().__init__()
         self.config = config
         laptop = config.architecture == "laptop"
@@ -79,22 +87,12 @@ class Cheer(nn.Module):
         self.narrow = nn.Linear(token_channels, event_channels) if config.width else nn.Identity()
         self.centrality = None if config.centrality == "none" else Centrality(event_channels)
         self.widen = nn.Linear(event_channels, width, bias=False)
-        self.pair_features = PairFeatures(token_channels, width, config.dropout) if laptop else None
-        self.convs = nn.ModuleList(
-            EIGConv(
-                width,
-                width,
-                self.weight_names,
-                heads=config.heads,
-                residual=config.residual,
-                edge_weights=config.edge_weights,
-            )
-            for _ in range(config.layers)
-        )
+        self.pair_features = PairFeatures(token_channels, token_heads, width, config.dropout) if laptop else None
+        self.convs = nn.ModuleList(_layer(config, width, self.weight_names) for _ in range(config.layers))
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(config.layers))
         self.refinements = nn.ModuleList(Refinement(width, config.dropout) for _ in range(config.layers * laptop))
         # Equation 4's matrix in blocks, so that no concatenation is built. A fourth output is the direction.
-        self.from_document = None if laptop else nn.Linear(token_channels, 4, bias=False)
+        self.from_document = nn.Linear(token_channels, 4, bias=False) if config.reads_text and not laptop else None
         self.from_events = nn.Linear(width, 8, bias=False)
         self.from_pair = nn.Linear(width, 4)
 
@@ -103,10 +101,13 @@ class Cheer(nn.Module):
         return self.classify(self.reason(start, graph)[-1], graph, text, start.central)
 
     def start(self, graph: Batch, text: TextBatch, backend: Backend | None = None) -> Start:
-        topology = Topology.from_graph(graph, self.weight_names, backend or self.config.backend)
+        backend = backend or (self.config.backend if self.config.aggregation == "attention" else "gather")
+        topology = Topology.from_graph(graph, self.weight_names, backend)
         pairs = pair_events(graph)
+        if not self.config.reads_text:
+            text = text._replace(states=torch.zeros_like(text.states), attention=None)
         if self.pair_features:
-            text = text._replace(states=nn.functional.layer_norm(text.states, text.states.shape[1:]))
+            text = text._replace(states=INPUT_SCALE * nn.functional.layer_norm(text.states, text.states.shape[1:]))
         events = aware = self.narrow(self.dropout(pool(text.states, *text.events.unbind(1))))
         central, is_central = None, pairs.new_zeros(len(events), dtype=torch.bool)
         if self.centrality:
@@ -115,7 +116,7 @@ class Cheer(nn.Module):
         event_nodes, topology = self.widen(aware), self._split(topology, is_central)
         if self.pair_features:
             return Start(
-                torch.cat([event_nodes, self.pair_features(aware, pairs, graph, text)]),
+                torch.cat([event_nodes, self.pair_features(aware, pairs, graph, Groups.of(graph), text)]),
                 topology,
                 central,
                 None,
@@ -126,9 +127,10 @@ class Cheer(nn.Module):
     def reason(self, start: Start, graph: Batch) -> list[Tensor]:
         """The nodes before each layer, and after the last."""
         states = [start.nodes]
-        groups = chain_groups(graph, pair_events(graph)) if self.refinements else None
+        groups = Groups.of(graph) if self.refinements else None
         for layer, (conv, norm) in enumerate(zip(self.convs, self.norms, strict=True)):
-            nodes = norm(conv(states[-1], start.topology, None if layer else start.projected))
+            shortcut = () if layer or start.projected is None else (start.projected,)
+            nodes = norm(conv(states[-1], start.topology, *shortcut))
             states.append(self.refinements[layer](nodes, groups) if self.refinements else self.dropout(nodes))
         return states
 
@@ -151,11 +153,17 @@ class Cheer(nn.Module):
 
     def _first_projection(self, event_nodes: Tensor, events: Tensor, pairs: Tensor) -> Tensor | None:
         """A pair is a concatenation, so its projection is a sum of two event projections: O(n d²), not O(n² d²)."""
-        if not self.convs:
+        if not self.convs or self.config.aggregation != "attention":
             return None
         weight = self.convs[0].get_parameter("project.weight")
         left, right = (events @ half.T for half in weight.chunk(2, dim=1))
         return torch.cat([event_nodes @ weight.T, left[pairs[:, 0]] + right[pairs[:, 1]]])
+
+
+def _layer(config: CheerConfig, width: int, names: list[str]) -> nn.Module:
+    if config.aggregation != "attention":
+        return EventGCN(width, len(names) if config.aggregation == "filters" else None, config.residual)
+    return EIGConv(width, width, names, heads=config.heads, residual=config.residual, edge_weights=config.edge_weights)
 
 
 def _degree(graph: Batch) -> Tensor:

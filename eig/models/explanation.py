@@ -19,7 +19,7 @@ NEIGHBOURS_PER_TYPE = 3
 @torch.no_grad()
 def with_attention(linker: Linker, document: Document, encoded: TokenStates) -> Document:
     """Give each link the neighbours of each edge type that its pair weighed most, averaged over heads."""
-    if not document.links:
+    if not document.links or linker.settings.model.aggregation != "attention":
         return document
     graph, text = linker.inputs([document], [linker.graph(document)], [encoded])
     start = linker.cheer.start(graph, text)

@@ -12,7 +12,7 @@ from safetensors.torch import load, save
 from torch import Tensor, nn
 
 from eig.errors import InputError, located
-from eig.io.decoding import read_bytes, read_text
+from eig.io.decoding import read_text
 from eig.storage import staged, write_json
 
 FORMAT_VERSION = 1
@@ -66,9 +66,9 @@ class SavedModel(Generic[ModelSettings]):
     def load_weights(self, module: nn.Module) -> None:
         """Fill every trainable weight of ``module``."""
         path = self.folder / WEIGHTS
-        data = read_bytes(path)
+        data = path.read_bytes() if path.is_file() else b""
         if hashlib.sha256(data).hexdigest() != self.manifest.weights_sha256:
-            raise InputError(f"{path}: damaged or cut short; its checksum is not the one in {MANIFEST}")
+            raise InputError(f"{path}: damaged, cut short or missing; its checksum is not the one in {MANIFEST}")
         weights = load(data)
         shapes = [{name: each.shape for name, each in found.items()} for found in (weights, trained_weights(module))]
         if misfits := sorted({name for name, _ in shapes[0].items() ^ shapes[1].items()}):

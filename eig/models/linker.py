@@ -5,18 +5,19 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 import torch
-from pydantic import PositiveInt
+from pydantic import NonNegativeInt, PositiveInt
 from torch import Tensor, nn
 from torch_geometric.data import Batch, HeteroData
 
 from eig.document import Document, Relation
 from eig.errors import InputError
 from eig.graph import EdgeType
-from eig.graph.builder import CAUSAL
+from eig.graph.builder import CAUSAL, COREFERENT
 from eig.graph.config import GraphConfig, restore
 from eig.models.calibration import Calibration
 from eig.models.cheer import Cheer, CheerConfig
 from eig.models.folder import open_model
+from eig.models.pooling import pooled_odds
 from eig.nn.encoder import EncoderConfig, TextEncoder
 from eig.nn.text_batch import TextBatch
 from eig.nn.token_states import TokenStates
@@ -31,6 +32,7 @@ MAX_PAIRS = 500_000
 class LinkerSettings(Settings):
     encoder: EncoderConfig
     token_channels: PositiveInt
+    token_heads: NonNegativeInt = 0
     graph: GraphConfig
     edge_names: tuple[str, ...]
     model: CheerConfig
@@ -43,6 +45,7 @@ class PairScores(NamedTuple):
 
     odds: Tensor  # the log-odds of a causal link, before calibration
     forward: Tensor  # whether the earlier event is the cause
+    coreferent: Tensor  # whether that is the likeliest class
     within: Tensor  # whether the events share a sentence
     central: Tensor | None  # for each event
 
@@ -54,7 +57,7 @@ class Linker(nn.Module):
         super().__init__()
         self.settings = settings
         self.builder = settings.graph.builder()
-        self.cheer = Cheer(settings.model, settings.token_channels, self.builder.edge_types)
+        self.cheer = Cheer(settings.model, settings.token_channels, self.builder.edge_types, settings.token_heads)
         self.encoder = encoder  # only a fine-tuned encoder is part of the model
 
     @classmethod
@@ -71,10 +74,9 @@ class Linker(nn.Module):
     def graph(self, document: Document) -> HeteroData:
         if not self.settings.uses_chains:
             document = document.with_chains([None] * len(document.events or ()))
-        graph = self.builder(document, e1=False)
-        if graph["pair"].num_nodes > MAX_PAIRS:
+        if self.builder.pair_count(document) > MAX_PAIRS:
             raise InputError(f"document {document.id!r} has more than {MAX_PAIRS:,} pairs; train with graph.reach")
-        return graph
+        return self.builder(document, e1=False)
 
     def inputs(
         self, documents: Sequence[Document], graphs: Sequence[HeteroData], encoded: Sequence[TokenStates]
@@ -85,6 +87,17 @@ class Linker(nn.Module):
     @torch.no_grad()
     def score(
         self, documents: Sequence[Document], graphs: Sequence[HeteroData], encoded: Sequence[TokenStates]
+    ) -> list[PairScores]:
+        """With ``model.pooling``, documents of one topic share their evidence on pairs across sentences."""
+        found = list(self._score(documents, graphs, encoded))
+        if not self.settings.model.pooling or not any(len(each.odds) for each in found):
+            return found
+        pairs, odds = [graph["pair"].events for graph in graphs], torch.cat([each.odds for each in found])
+        pooled = pooled_odds(documents, pairs, odds, self.settings.model.pooling).split(list(map(len, pairs)))
+        return [each._replace(odds=each.odds.where(each.within, new)) for each, new in zip(found, pooled, strict=True)]
+
+    def _score(
+        self, documents: Sequence[Document], graphs: Sequence[HeteroData], encoded: Sequence[TokenStates]
     ) -> Iterator[PairScores]:
         for part in runs([graph.num_nodes + 1 for graph in graphs], NODES_PER_BATCH):
             logits = self.cheer(*self.inputs(documents[part], graphs[part], encoded[part]))
@@ -92,11 +105,11 @@ class Linker(nn.Module):
             odds = relation[:, CAUSAL] - relation[:, torch.arange(3) != CAUSAL].logsumexp(1)
             pairs, events = ([graph[name].num_nodes for graph in graphs[part]] for name in ("pair", "event"))
             central = [None] * len(events) if logits.central is None else (logits.central > 0).cpu().split(events)
-            forward = (logits.direction > 0).cpu()
-            parts = zip(graphs[part], odds.split(pairs), forward.split(pairs), central, strict=True)
-            for graph, own_odds, own_forward, own_central in parts:
+            columns = (odds, (logits.direction > 0).cpu(), relation.argmax(1) == COREFERENT)
+            parts = zip(graphs[part], *(column.split(pairs) for column in columns), central, strict=True)
+            for graph, own_odds, forward, coreferent, own_central in parts:
                 first, second = graph["event"].sentence[graph["pair"].events].unbind(1)
-                yield PairScores(own_odds, own_forward, first == second, own_central)
+                yield PairScores(own_odds, forward, coreferent, first == second, own_central)
 
     def predict(
         self, documents: Sequence[Document], encoded: Sequence[TokenStates], threshold: float | None = None

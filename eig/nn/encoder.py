@@ -10,8 +10,9 @@ from torch import Tensor, nn
 from eig.document import Span
 from eig.errors import InputError
 from eig.nn.hub import load_pretrained, portable_name
+from eig.nn.token_attention import TokenAttention
 from eig.nn.token_states import TokenStates
-from eig.nn.windows import batches_by_length, window_starts
+from eig.nn.windows import batches_by_length, central_rows, window_starts
 from eig.settings import Settings
 
 TOKENS_PER_BATCH = 2048
@@ -21,6 +22,7 @@ MARKERS = {"<t>": "[", "</t>": "]"}  # each starts from the embedding of a known
 class EncoderConfig(Settings):
     name: str = "google-bert/bert-base-uncased"
     layers: tuple[int, ...] = Field(default=(-1,), min_length=1)
+    attention: tuple[PositiveInt, ...] = ()
     context: Literal["sentence", "document"] = "sentence"
     window: int = Field(default=256, ge=8)
     step: PositiveInt = 128
@@ -47,10 +49,17 @@ class _Tokens(NamedTuple):
     markers: Tensor | None
 
 
+class _Window(NamedTuple):
+    states: Tensor  # without the opening and closing tokens
+    summary: Tensor
+    attention: TokenAttention | None
+
+
 class TextEncoder(nn.Module):
     """Encodes overlapping windows, and averages a token's states over the windows that hold it.
 
-    A token's vector is the concatenation of the hidden states that ``config.layers`` names.
+    A token's vector is the concatenation of the hidden states that ``config.layers`` names. The attention
+    of the layers in ``config.attention`` is kept too, for each token from the window where it is most central.
     """
 
     def __init__(self, config: EncoderConfig) -> None:
@@ -61,9 +70,14 @@ class TextEncoder(nn.Module):
         depth = model.config.num_hidden_layers
         if any(not -depth - 1 <= layer <= depth for layer in config.layers):
             raise InputError(f"encoder.layers: {config.name} has the layers 0 to {depth}")
+        if max(config.attention, default=0) > depth:
+            raise InputError(f"encoder.attention: {config.name} has attention in the layers 1 to {depth}")
+        if config.attention:
+            self.model.set_attn_implementation("eager")  # the fused kernels keep no weights
         if config.window > self.tokenizer.model_max_length:
             raise InputError(f"encoder.window: {config.name} takes {self.tokenizer.model_max_length} tokens")
         self.width = model.config.hidden_size * len(config.layers)
+        self.heads = len(config.attention) and model.config.num_attention_heads * len(config.attention)
         probe = self.tokenizer("a", return_special_tokens_mask=True)
         special = probe["special_tokens_mask"]
         self._opening = probe["input_ids"][: special.index(0)]
@@ -77,25 +91,27 @@ class TextEncoder(nn.Module):
         size = self.config.window - len(self._opening) - len(self._closing)
         starts = [window_starts(len(tokens.ids), size, self.config.step) for tokens in tokenized]
         windows = [tokens.ids[at : at + size] for tokens, own in zip(tokenized, starts, strict=True) for at in own]
-        encoded = iter(self._encode(windows))
+        encoded = iter(self._encode(windows, [rows for own in starts for rows in central_rows(own, size)]))
         return [
             self._average(tokens, own, [next(encoded) for _ in own])
             for tokens, own in zip(tokenized, starts, strict=True)
         ]
 
-    def _average(self, tokens: _Tokens, starts: list[int], windows: list[Tensor]) -> TokenStates:
-        bodies = [window[len(self._opening) : len(window) - len(self._closing)] for window in windows]
+    def _average(self, tokens: _Tokens, starts: list[int], windows: list[_Window]) -> TokenStates:
         if len(windows) == 1:
-            return TokenStates(bodies[0], tokens.offsets, windows[0][0], tokens.markers)
-        total = bodies[0].new_zeros(len(tokens.ids), self.width)
+            return TokenStates(
+                windows[0].states, tokens.offsets, windows[0].summary, tokens.markers, windows[0].attention
+            )
+        total = windows[0].states.new_zeros(len(tokens.ids), self.width)
         count = total.new_zeros(len(tokens.ids), 1)
-        for start, body in zip(starts, bodies, strict=True):
-            total[start : start + len(body)] += body
-            count[start : start + len(body)] += 1
-        summary = torch.stack([window[0] for window in windows]).mean(0)
-        return TokenStates(total / count, tokens.offsets, summary, tokens.markers)
+        for start, (states, _, _) in zip(starts, windows, strict=True):
+            total[start : start + len(states)] += states
+            count[start : start + len(states)] += 1
+        summary = torch.stack([window.summary for window in windows]).mean(0)
+        attention = TokenAttention.joined([window.attention for window in windows])
+        return TokenStates(total / count, tokens.offsets, summary, tokens.markers, attention)
 
-    def _encode(self, windows: list[list[int]]) -> list[Tensor]:
+    def _encode(self, windows: list[list[int]], attending: list[slice]) -> list[_Window]:
         rows = [torch.tensor([*self._opening, *window, *self._closing]) for window in windows]
         device = next(self.model.parameters()).device
         encoded = {}
@@ -103,10 +119,17 @@ class TextEncoder(nn.Module):
             ids = nn.utils.rnn.pad_sequence([rows[at] for at in batch], True, self.tokenizer.pad_token_id or 0)
             mask = torch.arange(ids.size(1)) < torch.tensor([[len(rows[at])] for at in batch])
             output = self.model(
-                input_ids=ids.to(device), attention_mask=mask.long().to(device), output_hidden_states=True
+                input_ids=ids.to(device),
+                attention_mask=mask.long().to(device),
+                output_hidden_states=True,
+                output_attentions=bool(self.heads),
             )
             states = torch.cat([output.hidden_states[layer] for layer in self.config.layers], dim=-1)
-            encoded.update({at: row[: len(rows[at])] for at, row in zip(batch, states, strict=True)})
+            for row, at in enumerate(batch):
+                body = slice(len(self._opening), len(rows[at]) - len(self._closing))
+                weights = [output.attentions[layer - 1][row, :, body, body] for layer in self.config.attention]
+                attention = TokenAttention.of(torch.cat(weights), attending[at]) if weights else None
+                encoded[at] = _Window(states[row, body], states[row, 0], attention)
         return [encoded[at] for at in range(len(rows))]
 
     def _tokenize(self, passage: Passage) -> _Tokens:

@@ -27,10 +27,10 @@ class Reader:
 
     def __init__(self, encoder: TextEncoder, *, cache: bool = False) -> None:
         self.encoder = encoder
+        self.key = digest(CACHE_VERSION, encoder.config.model_dump(), weights_digest(encoder.model))[:32]
         self._store = None
         if cache and not encoder.config.fine_tune:
-            key = digest(CACHE_VERSION, encoder.config.model_dump(), weights_digest(encoder.model))
-            self._store = Store(cache_root() / "states" / f"{key[:32]}.sqlite")
+            self._store = Store(cache_root() / "states" / f"{self.key}.sqlite")
 
     def __call__(
         self, documents: Sequence[Document], sentences: Sequence[list[Span]] | None = None

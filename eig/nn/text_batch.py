@@ -10,6 +10,7 @@ from torch_geometric.utils import cumsum
 
 from eig.document import Document
 from eig.graph.pairs import ranges
+from eig.nn.token_attention import TokenAttention
 from eig.nn.token_states import TokenStates
 from eig.text import event_sentences
 
@@ -26,6 +27,7 @@ class TextBatch(NamedTuple):
     events: Tensor
     sentences: Tensor
     summary: Tensor
+    attention: TokenAttention | None = None
 
     @classmethod
     def of(cls, documents: Sequence[Document], encoded: Sequence[TokenStates], device: torch.device) -> Self:
@@ -34,11 +36,13 @@ class TextBatch(NamedTuple):
             events.append(tokens.ranges(document.events or []) + first)
             sentences.append(tokens.covering(event_sentences(document)) + first)
             first += len(tokens.states)
+        attention = TokenAttention.joined([tokens.attention for tokens in encoded])
         return cls(
             torch.cat([tokens.states for tokens in encoded]).to(device).float(),
             torch.cat(events).to(device),
             torch.cat(sentences).to(device),
             torch.stack([tokens.summary for tokens in encoded]).to(device).float(),
+            attention and attention.to(device),
         )
 
 

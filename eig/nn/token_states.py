@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import torch
 from safetensors.torch import load, save
 from torch import Tensor
 
 from eig.document import Event, Span
+from eig.nn.token_attention import TokenAttention
 
 
 @dataclass(frozen=True)
@@ -19,12 +20,14 @@ class TokenStates:
         offsets: ``[T, 2]``, each token's characters. An event marker has none: its start is its end.
         summary: ``[F]``, the state of the token that opens each window, averaged.
         markers: ``[n]``, the token that opens each event, where events were marked.
+        attention: Between nearby tokens, where the encoder was asked for it.
     """
 
     states: Tensor
     offsets: Tensor
     summary: Tensor
     markers: Tensor | None = None
+    attention: TokenAttention | None = None
 
     def ranges(self, events: Sequence[Event]) -> Tensor:
         """``[n, 2]``: the tokens that stand for each event, the end excluded, and at least one."""
@@ -46,15 +49,20 @@ class TokenStates:
             torch.cat([part.states for part in parts]),
             torch.cat([part.offsets + start for part, start in zip(parts, starts, strict=True)]),
             torch.stack([part.summary for part in parts]).mean(0),
+            attention=TokenAttention.joined([part.attention for part in parts]),
         )
 
     def compact(self) -> Self:
         """In half precision on the CPU. Fresh states are rounded too, so that a cache changes no result."""
-        return type(self)(self.states.half().cpu(), self.offsets, self.summary.half().cpu(), self.markers)
+        attention = self.attention and self.attention.to("cpu")
+        return type(self)(self.states.half().cpu(), self.offsets, self.summary.half().cpu(), self.markers, attention)
 
     def to_bytes(self) -> bytes:
-        return save({name: tensor.contiguous() for name, tensor in vars(self).items() if tensor is not None})
+        fields = vars(self) | (self.attention._asdict() if self.attention else {})
+        return save({name: each.contiguous() for name, each in fields.items() if isinstance(each, Tensor)})
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        return cls(**load(data))
+        fields: dict[str, Any] = load(data)
+        attention = TokenAttention(fields.pop("levels"), fields.pop("reach")) if "levels" in fields else None
+        return cls(**fields, attention=attention)

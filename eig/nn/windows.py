@@ -10,6 +10,12 @@ def window_starts(length: int, size: int, step: int) -> list[int]:
     return [*range(0, last, min(step, size)), last]
 
 
+def central_rows(starts: Sequence[int], size: int) -> list[slice]:
+    """For each window, the items that are nearer its middle than any other window's, counted from its start."""
+    borders = [0, *((one + other + size) // 2 for one, other in pairwise(starts)), starts[-1] + size]
+    return [slice(first - start, stop - start) for start, (first, stop) in zip(starts, pairwise(borders), strict=True)]
+
+
 def batches_by_length(lengths: Sequence[int], budget: int, slack: float = 1.25) -> Iterator[list[int]]:
     """Positions in batches of about ``budget`` padded items, none padded by more than ``slack`` times."""
     batch: list[int] = []

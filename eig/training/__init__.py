@@ -7,6 +7,7 @@ from typing import Any
 
 from eig.errors import InputError, located
 from eig.training.config import Config, read_config
+from eig.training.processes import join
 
 __all__ = ["train"]
 
@@ -28,4 +29,5 @@ def train(config: Config, out: str | os.PathLike[str], overrides: Iterable[str] 
         if settings.get("task") in ("coreference", "generator"):
             raise InputError("this config is for `eig coref train`")
         run = (DetectorRun if settings.get("task") == "detector" else CausalRun).model_validate(settings)
+    join(run.training.accelerator)
     return train_detector(run, Path(out)) if isinstance(run, DetectorRun) else train_causal(run, Path(out))

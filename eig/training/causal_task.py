@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -19,7 +19,7 @@ from eig.nn.losses import focal_loss
 from eig.nn.reader import Reader
 from eig.nn.token_states import TokenStates
 from eig.training.causal_config import LossConfig
-from eig.training.task import Task, shuffled_batches
+from eig.training.task import Task, chunked
 
 
 def joint_loss(logits: Logits, graph: Batch, config: LossConfig) -> Tensor:
@@ -33,18 +33,25 @@ def joint_loss(logits: Logits, graph: Batch, config: LossConfig) -> Tensor:
     return loss / graph.num_graphs
 
 
-@dataclass
-class Examples:
-    """``encoded`` is ``None`` while the encoder trains."""
+class Examples(NamedTuple):
+    """``encoded`` is each document's states, or the reader of an encoder that trains. ``extra`` is only trained on."""
 
     documents: Sequence[Document]
     graphs: Sequence[HeteroData]
-    encoded: Sequence[TokenStates] | None
-    reader: Reader
+    extra: Sequence[int]
+    encoded: Sequence[TokenStates] | Reader = ()
+
+    @property
+    def token_sizes(self) -> tuple[int, int]:
+        """The channels of a token's state, and the heads of its attention."""
+        if isinstance(self.encoded, Reader):
+            return self.encoded.encoder.width, self.encoded.encoder.heads
+        first = self.encoded[0]
+        return len(first.summary), first.attention.levels.size(1) if first.attention else 0
 
     def take(self, positions: Sequence[int]) -> tuple[list[Document], list[HeteroData], list[TokenStates]]:
-        documents = [self.documents[at] for at in positions]
-        encoded = self.reader(documents) if self.encoded is None else [self.encoded[at] for at in positions]
+        documents, source = [self.documents[at] for at in positions], self.encoded
+        encoded = source(documents) if isinstance(source, Reader) else [source[at] for at in positions]
         return documents, [self.graphs[at] for at in positions], encoded
 
 
@@ -54,10 +61,13 @@ class CausalTask(Task):
         self.linker, self.examples, self.fold, self.config = linker, examples, fold, config
 
     def batches(self, size: int, shuffler: random.Random) -> list[Sequence[int]]:
-        return shuffled_batches(len(self.fold.train), size, shuffler)
+        """Extra documents are spread over the batches, so that they add no steps."""
+        batches = chunked(shuffler.sample(self.fold.train, len(self.fold.train)), size)
+        extra = shuffler.sample(self.examples.extra, len(self.examples.extra))
+        return [[*batch, *extra[at :: len(batches)]] for at, batch in enumerate(batches)]
 
     def loss(self, batch: Sequence[int]) -> Tensor:
-        graph, text = self.linker.inputs(*self.examples.take([self.fold.train[at] for at in batch]))
+        graph, text = self.linker.inputs(*self.examples.take(batch))
         return joint_loss(self.linker.cheer(graph, text), graph, self.config)
 
     def dev_score(self) -> float:
@@ -66,7 +76,7 @@ class CausalTask(Task):
     def calibrate(self) -> tuple[Calibration, float]:
         """The calibration that dev chooses, and its F1 over dev's candidates."""
         documents, graphs, encoded = self.examples.take(self.fold.dev)
-        found = list(self.linker.score(documents, graphs, encoded))
+        found = self.linker.score(documents, graphs, encoded)
         odds, within = torch.cat([each.odds for each in found]), torch.cat([each.within for each in found])
         causal = torch.cat([graph["pair"].y == CAUSAL for graph in graphs])
         calibration = Calibration.fit(odds, within, causal)

@@ -13,7 +13,6 @@ from eig.document import Document
 from eig.errors import InputError
 from eig.evaluation.causal import score_events
 from eig.models.detector import KIND, Detector, DetectorConfig, DetectorSettings, Words
-from eig.models.folder import save_model, trained_weights
 from eig.nn.encoder import EncoderConfig, TextEncoder
 from eig.nn.hub import default_device
 from eig.nn.reader import Reader
@@ -21,7 +20,7 @@ from eig.settings import Settings
 from eig.text import annotated_sentences
 from eig.training.data import DataConfig, contents, topics_of
 from eig.training.loop import fit
-from eig.training.run_folder import open_run, write_results
+from eig.training.run_folder import finished, keep_model, open_run, write_results
 from eig.training.task import FitConfig, Seed, Task, shuffled_batches
 
 
@@ -66,8 +65,10 @@ def train_detector(config: DetectorRun, folder: Path) -> dict[str, Any]:
         raise InputError("encoder: the detector reads a frozen encoder without markers")
     documents = config.data.load()
     fold = config.data.split(documents)
-    reader = Reader(TextEncoder(config.encoder).to(default_device(config.training.accelerator)), cache=True)
     with open_run(folder, config, contents(documents)):
+        if done := finished(folder):
+            return done
+        reader = Reader(TextEncoder(config.encoder).to(default_device(config.training.accelerator)), cache=True)
         sentences = [annotated_sentences(document) for document in documents]
         words = [Words(*each) for each in zip(documents, sentences, reader(documents, sentences), strict=True)]
         torch.manual_seed(config.seed)
@@ -77,7 +78,7 @@ def train_detector(config: DetectorRun, folder: Path) -> dict[str, Any]:
         task = _DetectorTask(detector, documents, words, fold)
         fit(task, config.training, config.seed, folder / "training")
         topics = topics_of(documents[at] for at in (*fold.train, *fold.dev))
-        save_model(folder / "model", KIND, detector.settings, trained_weights(detector), topics)
+        keep_model(folder, KIND, detector.settings, detector, topics)
         pairs = task.predict(fold.test)
         metrics = {
             "protocol": config.data.scored_on,

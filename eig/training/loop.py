@@ -4,6 +4,9 @@ import logging
 import random
 import sys
 import warnings
+import zipfile
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +14,17 @@ import lightning
 import torch
 from lightning.pytorch.callbacks import Callback, EarlyStopping, TQDMProgressBar
 from lightning.pytorch.loggers import CSVLogger
+from lightning.pytorch.plugins.io import TorchCheckpointIO
 from torch import Tensor
 from torch.utils.data import DataLoader
 from tqdm.auto import tqdm
 
+from eig.errors import InputError
 from eig.models.folder import trained_weights
 from eig.nn.hub import default_device
-from eig.storage import staged
-from eig.training.task import FitConfig, Task
+from eig.storage import write_saved
+from eig.training import processes
+from eig.training.task import FitConfig, Task, chunked
 
 logger = logging.getLogger(__name__)
 
@@ -26,7 +32,7 @@ CHECKPOINT = "last.ckpt"
 
 
 def fit(task: Task, config: FitConfig, seed: int, folder: Path) -> None:
-    """Train ``task``, and leave it with the weights of its best epoch on dev.
+    """Train ``task``, and leave it with the weights of its best epoch on dev, or of its last.
 
     ``folder`` gets a checkpoint after each epoch. Called again, training goes on from it to the same result.
     """
@@ -41,19 +47,37 @@ def fit(task: Task, config: FitConfig, seed: int, folder: Path) -> None:
         warnings.filterwarnings("ignore", module="lightning")
         trainer = lightning.Trainer(
             accelerator=default_device(config.accelerator).type,
-            devices=1,
+            devices=processes.count_here(),
+            num_nodes=processes.count() // processes.count_here(),
+            strategy="ddp_find_unused_parameters_true" if processes.count() > 1 else "auto",
+            use_distributed_sampler=False,
             precision=config.precision,
             max_epochs=config.epochs,
             gradient_clip_val=config.clip or None,
             reload_dataloaders_every_n_epochs=1,
             callbacks=[*callbacks, _ErrorStreamBar()] if sys.stderr.isatty() else callbacks,
             logger=CSVLogger(folder, name="", version=""),
+            plugins=[_WholeFiles()],
             enable_progress_bar=sys.stderr.isatty(),
             enable_model_summary=False,
         )
-        trainer.fit(module, ckpt_path=checkpoint if checkpoint.exists() else None, weights_only=True)
+        trainer.fit(module, ckpt_path=_verified(checkpoint), weights_only=True)
     task.load_state_dict(module.best_weights, strict=False)
     task.to(trainer.strategy.root_device).eval()
+
+
+def _verified(checkpoint: Path) -> Path | None:
+    if not checkpoint.exists():
+        return None
+    if not zipfile.is_zipfile(checkpoint):
+        raise InputError(f"{checkpoint}: damaged; delete it to train this part again")
+    return checkpoint
+
+
+def _own_share(batches: Sequence[Any]) -> list[tuple[Any, float]]:
+    """This process's batch of each step, and its weight. In the last step it may have none: nothing is seen twice."""
+    rank, count = processes.rank(), processes.count()
+    return [(step[rank], count / len(step)) if rank < len(step) else (None, 0) for step in chunked(batches, count)]
 
 
 class _Module(lightning.LightningModule):
@@ -66,26 +90,27 @@ class _Module(lightning.LightningModule):
 
     def train_dataloader(self) -> DataLoader:
         shuffler = random.Random(f"{self.seed} {self.current_epoch}")
-        batches: Any = self.task.batches(self.config.batch_size, shuffler)
+        batches: Any = _own_share(self.task.batches(self.config.batch_size, shuffler))
         # With its own generator the loader draws nothing from the seeded one.
         return DataLoader(batches, batch_size=None, collate_fn=_as_it_is, generator=torch.Generator())
 
     def on_train_epoch_start(self) -> None:
         # Reseeding makes an epoch the same whether or not the run was resumed before it.
-        torch.manual_seed((self.seed * 1009 + self.current_epoch) * 1009)
+        torch.manual_seed((self.seed * 1009 + self.current_epoch) * 1009 + processes.rank())
 
-    def training_step(self, batch: Any) -> Tensor:
-        loss = self.task.loss(batch)
+    def training_step(self, share: tuple[Any, float]) -> Tensor:
+        batch, weight = share
+        loss = weight * (self.task.loss(batch) if weight else next(iter(trained_weights(self.task).values())).sum())
         self.log("loss", loss.detach(), prog_bar=True, batch_size=1)
         return loss
 
     def on_train_epoch_end(self) -> None:
-        with torch.no_grad():
-            score = self.task.eval().dev_score()
+        with torch.no_grad():  # one process scores all of dev, so each document counts once
+            score = processes.once(self.task.eval().dev_score)()
         self.task.train()
         self.log("dev_score", score, prog_bar=True)
         logger.info("epoch %d: dev score %.4f", self.current_epoch + 1, score)
-        if score > self.best_score:
+        if score > self.best_score or self.config.keep == "last":
             self.best_score = score
             self.best_weights = {
                 name: weight.detach().cpu().clone() for name, weight in trained_weights(self.task).items()
@@ -93,8 +118,13 @@ class _Module(lightning.LightningModule):
 
     def configure_optimizers(self) -> Any:
         config, steps = self.config, self.trainer.estimated_stepping_batches
-        weights = trained_weights(self.task).values()
-        optimizer = torch.optim.AdamW(weights, config.learning_rate, weight_decay=config.weight_decay, fused=True)
+        weights = trained_weights(self.task)
+        gammas = [weights.pop(name) for name in list(weights) if name.endswith(".gamma")]
+        groups: list[dict[str, Any]] = [
+            {"params": list(weights.values())},
+            {"params": gammas, "lr": config.learning_rate * config.edge_weight_rate},
+        ]
+        optimizer = torch.optim.AdamW(groups, config.learning_rate, weight_decay=config.weight_decay, fused=True)
         warmup = config.warmup * steps
 
         def rate(step: int) -> float:
@@ -125,8 +155,12 @@ class _Checkpoint(lightning.pytorch.callbacks.Checkpoint):
         self.path = path
 
     def on_train_epoch_end(self, trainer: lightning.Trainer, module: lightning.LightningModule) -> None:
-        with staged(self.path) as draft:
-            trainer.save_checkpoint(draft)
+        trainer.save_checkpoint(self.path)
+
+
+class _WholeFiles(TorchCheckpointIO):
+    def save_checkpoint(self, checkpoint: dict[str, Any], path: Any, storage_options: Any = None) -> None:
+        write_saved(Path(path), partial(torch.save, checkpoint))
 
 
 class _ErrorStreamBar(TQDMProgressBar):

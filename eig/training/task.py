@@ -18,8 +18,10 @@ Seed = Annotated[int, Field(ge=0, lt=2**32)]
 class FitConfig(Settings):
     epochs: PositiveInt = 10
     patience: PositiveInt = 3
+    keep: Literal["best", "last"] = "best"
     batch_size: PositiveInt = 1
     learning_rate: PositiveFloat = 1e-3
+    edge_weight_rate: PositiveFloat = 1
     weight_decay: float = Field(default=0.01, ge=0)
     warmup: float = Field(default=0.08, ge=0, lt=1)
     decay: bool = True

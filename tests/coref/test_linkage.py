@@ -25,6 +25,21 @@ def test_equals_scipy_with_missing_pairs_as_zero(seed):
         )
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_with_retrieval_it_equals_a_loop_over_all_clusters(seed):
+    chance = random.Random(seed)
+    scores = {pair: chance.random() for pair in combinations(range(20), 2) if chance.random() < 0.4}
+
+    def mean(couple):
+        found = [score for pair, score in scores.items() if all(set(pair) & side for side in couple)]
+        return sum(found) / max(len(found), min(len(couple[0]) * len(couple[1]), 3))
+
+    clusters = {frozenset([item]) for item in range(20)}
+    while len(clusters) > 1 and mean(best := max(combinations(clusters, 2), key=mean)) >= 0.45:
+        clusters = clusters - set(best) | {best[0] | best[1]}
+    assert partition(cut(20, average_linkage(20, scores, scores.values(), 0.45, expected=3), 0.45)) == clusters
+
+
 def test_known_chains_are_joined_but_never_merged():
     pairs = list(combinations(range(4), 2))
     merges = average_linkage(4, pairs, [0.9, 0, 0.8, 0.9, 0.6, 0.8], 0.5, known=["a", "b", "a", None])

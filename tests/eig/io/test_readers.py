@@ -201,3 +201,15 @@ def test_a_folder_in_natural_order_with_distinct_ids(saved, tmp_path, caplog):
         saved(name, "x")
     assert [each.id for each in read(tmp_path)] == ["2", f"{tmp_path}/2.txt", "10", "sub/2"]
     assert "photo.png: passed over" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("name", "content"), [("a.jsonl", '{"text": "One."}\n{broken\n'), ("a.csv", 'text\nOne.\n"broken\n')]
+)
+def test_lines_are_read_as_they_are_asked_for_but_a_folder_passes_over_whole_files(saved, tmp_path, name, content):
+    documents, errors = read(saved(name, content)), []
+    assert next(documents).text == "One."
+    with pytest.raises(InputError, match=name):
+        next(documents)
+    saved("b.jsonl", '{"text": "Two."}\n')
+    assert ([each.text for each in read(tmp_path, on_error=errors.append)], len(errors)) == (["Two."], 1)

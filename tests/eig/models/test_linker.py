@@ -16,12 +16,11 @@ from eig.graph.edge_types import BUILT_IN, resolve
 from eig.models import HomogeneousView, Linker
 from eig.models.calibration import best_threshold
 from eig.models.cheer import CheerConfig
-from eig.models.decoding import DirectionVote
 from eig.models.explanation import with_attention
 from eig.models.linker import LinkerSettings
 from eig.nn.encoder import EncoderConfig, TextEncoder
 from eig.nn.reader import Reader
-from tests.builders import DEVICES, arrows, marked, random_document, with_inferences
+from tests.builders import DEVICES, marked, random_document, with_inferences
 
 
 def cheating(document):
@@ -126,15 +125,6 @@ def test_the_best_threshold_beats_every_other(rows):
     threshold, f1 = best_threshold(scores, positive)
     assert f1 == pytest.approx(f1_score(positive, scores >= threshold))
     assert f1 == pytest.approx(max(f1_score(positive, scores >= each) for each in scores.unique()))
-
-
-def test_two_chains_get_the_better_supported_direction():
-    documents = [marked("[rain|r] [flood|f]", [link]) for link in [(1, 2), (2, 1), (2, 1)]]
-    vote = DirectionVote()
-    for document, score in zip(documents, (0.9, 0.4, 0.4), strict=True):
-        document.links[0].score = score
-        vote.count(document)
-    assert [arrows(vote.apply(document)) for document in documents] == [{("rain", "flood")}] * 3
 
 
 @pytest.mark.parametrize(
