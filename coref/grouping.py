@@ -1,6 +1,6 @@
 """Documents in groups within which mentions are compared, at a cost that is not quadratic in the corpus."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from scipy import sparse
@@ -16,27 +16,30 @@ NEIGHBOURS = 24
 ROWS_AT_ONCE = 2000
 RELATED = 0.12  # the mean cosine at which documents may share an event; chosen on ECB+ dev
 MAX_DOCUMENTS = 200
+MENTIONS_PER_DOCUMENT = 50  # a document with more counts as several, which bounds a group's memory
 
 
 def group_documents(documents: Sequence[Document], *, use_topics: bool = True) -> list[list[int]]:
-    return group_texts([each.topic if use_topics else None for each in documents], lambda at: documents[at].text)
+    """Positions by group. A topic is a group unless it is too large; documents without one are grouped by likeness.
 
-
-def group_texts(topics: Sequence[str | None], text: Callable[[int], str]) -> list[list[int]]:
-    """Positions by group. A topic is a group unless it is too large; texts without one are grouped by likeness."""
-    by_topic: dict[str | None, list[int]] = {}
-    for position, topic in enumerate(topics):
-        by_topic.setdefault(topic, []).append(position)
+    It holds one document at a time, so ``documents`` may read them from disk.
+    """
+    topics: dict[str | None, list[int]] = {}
+    bulk = []
+    for position, document in enumerate(documents):
+        topics.setdefault(document.topic if use_topics else None, []).append(position)
+        bulk.append(max(1, len(document.events or ()) / MENTIONS_PER_DOCUMENT))
     groups: dict[int, list[int]] = {}
-    for topic, members in by_topic.items():
-        whole = topic is not None and len(members) <= MAX_DOCUMENTS
-        clusters = [0] * len(members) if whole else _by_likeness(map(text, members))
+    for topic, members in topics.items():
+        own = [bulk[at] for at in members]
+        whole = topic is not None and sum(own) <= MAX_DOCUMENTS
+        clusters = [0] * len(members) if whole else _by_likeness((documents[at].text for at in members), own)
         for position, cluster in zip(members, clusters, strict=True):
             groups.setdefault(members[cluster], []).append(position)
     return list(groups.values())
 
 
-def _by_likeness(texts: Iterable[str]) -> list[int]:
+def _by_likeness(texts: Iterable[str], bulk: list[float]) -> list[int]:
     words = vectors(map(stems, texts))
     count, pairs = words.shape[0], _candidates(words)
     likeness = np.concatenate(
@@ -47,7 +50,12 @@ def _by_likeness(texts: Iterable[str]) -> list[int]:
     _, component = connected_components(sparse.coo_matrix((np.ones(related.shape[1]), related), (count, count)))
     inside = component[pairs[:, 0]] == component[pairs[:, 1]]
     merges = average_linkage(
-        count, pairs[inside].tolist(), likeness[inside].tolist(), RELATED, expected=NEIGHBOURS, capacity=MAX_DOCUMENTS
+        count,
+        pairs[inside].tolist(),
+        likeness[inside].tolist(),
+        RELATED,
+        expected=NEIGHBOURS,
+        capacity=(bulk, MAX_DOCUMENTS),
     )
     return cut(count, merges, RELATED)
 

@@ -20,7 +20,7 @@ def average_linkage(
     *,
     expected: int | None = None,
     known: Sequence[Hashable | None] | None = None,
-    capacity: int | None = None,
+    capacity: tuple[Sequence[float], float] | None = None,
 ) -> list[Merge]:
     """The merges, in order, until the best mean similarity is under ``floor``. A pair without a score has 0.
 
@@ -28,15 +28,17 @@ def average_linkage(
         expected: Between two large clusters retrieval scores only some pairs, so the mean is taken over
             those, but over at least this many.
         known: Items with equal labels start together, and two labels never merge.
-        capacity: The most items in a cluster.
+        capacity: Each item's bulk, and the most that a cluster may have.
     """
     labels = list(known or [None] * size)
     first: dict[Hashable, int] = {}
     root = [item if label is None else first.setdefault(label, item) for item, label in enumerate(labels)]
     merges = [Merge(float("inf"), own, item) for item, own in enumerate(root) if own != item]
     sizes = [0] * size
-    for own in root:
+    bulks, most = [0.0] * size, capacity[1] if capacity else 0
+    for item, own in enumerate(root):
         sizes[own] += 1
+        bulks[own] += capacity[0][item] if capacity else 0
     # For two clusters, one list that both hold: the sum of their pairs' similarities, and their number.
     links: list[dict[int, list[float]]] = [{} for _ in range(size)]
 
@@ -64,12 +66,13 @@ def average_linkage(
         negated, one, other = heapq.heappop(heap)
         if other not in links[one] or -negated != mean(one, other):
             continue  # an entry from before a merge
-        if (labels[one] is not None and labels[other] is not None) or sizes[one] + sizes[other] > (capacity or size):
+        if (labels[one] is not None and labels[other] is not None) or bulks[one] + bulks[other] > most:
             continue
         merges.append(Merge(-negated, one, other))
         # Once a cluster has `expected` items, its size no longer enters a mean, so only absorbed links change.
         changed = links[other] if expected and sizes[one] >= expected else links[one]
         sizes[one] += sizes[other]
+        bulks[one] += bulks[other]
         labels[one] = labels[other] if labels[one] is None else labels[one]
         absorbed, links[other] = links[other], {}
         for neighbour, cell in absorbed.items():

@@ -143,7 +143,7 @@ class Resolver(nn.Module):
         if pairs is None and min(size * (size - 1) // 2, size * (neighbours or size)) > MAX_PAIRS:
             raise InputError(
                 f"the group of document {documents[0].id!r} has {size:,} mentions, past the limit of {MAX_PAIRS:,} "
-                "candidate pairs; give its documents narrower topics"
+                "candidate pairs; use a model with fewer graph.neighbours"
             )
         likeness = Likeness(documents, text, self._layers)
         pairs = likeness.nearest(neighbours) if pairs is None else pairs

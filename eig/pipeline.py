@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple, Self
 
 from coref.explanation import with_matches
-from coref.grouping import group_texts
+from coref.grouping import group_documents
 from coref.inferences import add_inferences
 from coref.resolver import SHIPPED as SHIPPED_RESOLVERS
 from coref.resolver import Resolver
@@ -131,7 +131,7 @@ class Pipeline:
             return map(partial(self._work, job, phase), tasks)
 
         with engine.connected() if engine else nullcontext():
-            finish(work._ledger, run, group_texts)
+            finish(work._ledger, run, group_documents)
         return work._ledger.results()
 
     def _work(self, job: _Job, phase: Phase, task: Task) -> list[Document]:

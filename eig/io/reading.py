@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import nullcontext
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from pathlib import Path
 
 from eig.document import Document
@@ -139,18 +139,15 @@ def _lines(file: Path, place: str, encoding: str) -> Iterator[str]:
 
 def _read_lines(lines: Iterator[str], place: str, name: str, format: str | None, kind: str) -> Iterator[Document]:
     """Where no format was named, the first line tells JSONL from MAVEN-ERE, and without a suffix from plain text."""
-    top = [""]
-    for line in lines:
-        top.append(line)
-        if line.strip():
-            break
-    lines = chain(top[1:], lines)
-    if kind == "text" and not top[-1].lstrip().startswith("{"):
+    ahead, lines = tee(lines)
+    first = next(filter(str.strip, ahead), "")
+    del ahead  # or tee would keep every line for it
+    if kind == "text" and not first.lstrip().startswith("{"):
         text = "".join(islice(chain.from_iterable(lines), MAX_CHARACTERS + 1))
         if len(text) > MAX_CHARACTERS:
             raise InputError(f"{place}: the text is past the limit of {MAX_CHARACTERS:,} characters")
         yield Document(id=name, text=text)
-    elif kind == "maven" or (not format and maven.is_maven(top[-1])):
+    elif kind == "maven" or (not format and maven.is_maven(first)):
         yield from maven.parse_maven(lines, place)
     else:
         yield from jsonl.parse_jsonl(lines, place, name)

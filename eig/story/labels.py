@@ -5,52 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from eig.text import CLAUSE_BREAK, lemma
+from eig.text import CLAUSE_BREAK, WORD, lemma
 
 # Words that say nothing at the edge of a phrase.
-_FILLER = frozenset(
-    [
-        "a",
-        "an",
-        "the",
-        "of",
-        "to",
-        "in",
-        "on",
-        "at",
-        "by",
-        "for",
-        "with",
-        "from",
-        "into",
-        "and",
-        "or",
-        "is",
-        "are",
-        "was",
-        "were",
-        "has",
-        "have",
-        "had",
-        "been",
-        "be",
-        "will",
-        "would",
-        "its",
-        "his",
-        "her",
-        "their",
-        "it",
-        "he",
-        "she",
-        "they",
-        "than",
-        "more",
-        "about",
-        "over",
-        "also",
-        "then",
-    ]
+_FILLER = WORD.findall(
+    "a an the of to in on at by for with from into and or is are was were has have had been be will would "
+    "its his her their it he she they than more about over also then"
 )
 
 

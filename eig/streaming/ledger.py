@@ -14,7 +14,7 @@ from eig.streaming.votes import chain_votes, with_voted_directions
 FORMAT_VERSION = 1
 _SCHEMA = f"""
 BEGIN;
-CREATE TABLE inputs (position INTEGER PRIMARY KEY, id TEXT UNIQUE, topic TEXT, characters INTEGER, json TEXT);
+CREATE TABLE inputs (position INTEGER PRIMARY KEY, id TEXT UNIQUE, characters INTEGER, json TEXT);
 CREATE TABLE results (position INTEGER PRIMARY KEY, phase INTEGER, json TEXT);
 CREATE TABLE votes (cause TEXT, effect TEXT, support INTEGER, PRIMARY KEY (cause, effect)) WITHOUT ROWID;
 CREATE TABLE stamp (value TEXT);
@@ -36,7 +36,6 @@ class Phase(IntEnum):
 
 class Entry(NamedTuple):
     position: int
-    topic: str | None
     characters: int
     phase: int  # the last that it finished, or 0
 
@@ -57,10 +56,10 @@ class Ledger:
         run = self._database.execute
         with self._database:
             run("DROP TABLE IF EXISTS temp.offered")
-            run("CREATE TEMP TABLE offered (position INTEGER PRIMARY KEY, id TEXT UNIQUE, topic, characters, json)")
+            run("CREATE TEMP TABLE offered (position INTEGER PRIMARY KEY, id TEXT UNIQUE, characters, json)")
             for document in documents:
-                row = (document.id, document.topic, len(document.text), _json(document))
-                if not run("INSERT OR IGNORE INTO offered VALUES (NULL, ?, ?, ?, ?)", row).rowcount:
+                row = (document.id, len(document.text), _json(document))
+                if not run("INSERT OR IGNORE INTO offered VALUES (NULL, ?, ?, ?)", row).rowcount:
                     raise InputError(f"two documents have the id {document.id!r}")
             if alone and self._value(_DIFFERENCES):
                 run("DELETE FROM inputs")
@@ -69,7 +68,7 @@ class Ledger:
             if name := self._value(changed.format("id") + " AND inputs.position IN (SELECT position FROM results)"):
                 raise InputError(f"the work folder already holds another document with the id {name!r}")
             run(f"DELETE FROM inputs WHERE position IN ({changed.format('position')})")
-            run("INSERT OR IGNORE INTO inputs SELECT NULL, id, topic, characters, json FROM offered ORDER BY position")
+            run("INSERT OR IGNORE INTO inputs SELECT NULL, id, characters, json FROM offered ORDER BY position")
 
     def settle(self, stamp: str, *, afresh: bool) -> None:
         """Results hold for one ``stamp`` of models and options. Under another, links go; with ``afresh``, all goes."""
@@ -83,7 +82,7 @@ class Ledger:
             self._database.execute("INSERT OR REPLACE INTO stamp (rowid, value) VALUES (1, ?)", (stamp,))
 
     def entries(self) -> list[Entry]:
-        query = "SELECT position, topic, characters, coalesce(phase, 0) FROM inputs LEFT JOIN results USING (position)"
+        query = "SELECT position, characters, coalesce(phase, 0) FROM inputs LEFT JOIN results USING (position)"
         return [Entry(*row) for row in self._database.execute(f"{query} ORDER BY position")]
 
     def document(self, position: int) -> Document:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
 
 from eig.document import Document
 from eig.nn.windows import runs
@@ -14,7 +15,7 @@ CHARACTERS_PER_TASK = 60_000
 
 Task = list[list[Document]]  # one batch, or several groups of related documents
 Runner = Callable[[Phase, Iterable[Task]], Iterable[list[Document]]]
-Grouper = Callable[[Sequence[str | None], Callable[[int], str]], list[list[int]]]
+Grouper = Callable[[Sequence[Document]], list[list[int]]]
 
 
 def finish(ledger: Ledger, run: Runner, group: Grouper) -> None:
@@ -42,7 +43,18 @@ def finish(ledger: Ledger, run: Runner, group: Grouper) -> None:
 
 def _grouped(ledger: Ledger, entries: list[Entry], group: Grouper) -> list[list[int]]:
     logger.debug("grouping")
-    return group([entry.topic for entry in entries], lambda at: ledger.document(entries[at].position).text)
+    return group(_OnDisk(ledger, entries))
+
+
+class _OnDisk(Sequence):
+    def __init__(self, ledger: Ledger, entries: list[Entry]) -> None:
+        self._ledger, self._entries = ledger, entries
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def __getitem__(self, at: Any) -> Any:
+        return self._ledger.document(self._entries[at].position)
 
 
 def _batches(entries: list[Entry]) -> Iterator[list[list[Entry]]]:

@@ -41,7 +41,7 @@ MEMBERS = {
     "eig.Pipeline": ["load", "__call__", "stream", "threshold"],
     "eig.datasets.CausalTimeBank": ["folds"],
     "eig.datasets.DocumentDataset": ["documents", "statistics"],
-    "eig.datasets.EventStoryLine": ["folds"],
+    "eig.datasets.EventStoryLine": ["folds", "LITERATURE_SKIPS"],
     "eig.graph.GraphBuilder": ["__call__"],
     "eig.graph.MentionGraphBuilder": ["__call__"],
     "eig.models.HomogeneousView": ["forward"],
@@ -70,7 +70,7 @@ def interface():
             found[name] = [] if name in NOT_BUILT_DIRECTLY else list(_arguments(pkgutil.resolve_name(name)))
     for name in (f"{owner}.{member}" for owner, members in MEMBERS.items() for member in members):
         member = pkgutil.resolve_name(name)
-        found[name] = [] if isinstance(member, property) else list(_arguments(member))
+        found[name] = list(_arguments(member)) if callable(member) else []
     found |= _commands("eig", typer.main.get_command(app))
     return found | {
         f"config {run.__name__}": list(_keys(run)) for run in (CausalRun, DetectorRun, CorefRun, GeneratorRun)

@@ -81,3 +81,12 @@ def test_topics_are_groups_unless_they_are_too_large(monkeypatch):
     assert grouping.group_documents(documents, use_topics=False) == [[0, 1, 2], [3, 4, 5]]
     monkeypatch.setattr(grouping, "MAX_DOCUMENTS", 2)
     assert max(map(len, grouping.group_documents(documents))) == 2
+
+
+@pytest.mark.parametrize("topic", [None, "t"])
+def test_long_documents_make_smaller_groups(topic):
+    document = Document(
+        text="Rain. " * 1000, topic=topic, events=[{"start": at, "end": at + 4} for at in range(0, 6000, 6)]
+    )
+    sizes = list(map(len, grouping.group_documents([document] * 25)))
+    assert (sum(sizes), max(sizes)) == (25, 10)

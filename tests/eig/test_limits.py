@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+import coref.training
 from eig import limits
 from eig.io import read, write
 from eig.training import train
@@ -76,7 +77,8 @@ def test_too_many_pairs_in_a_document(toy_config, toy_models, tmp_path):
     Child("predict", tmp_path / "a.jsonl", *options, gib=0.75, seconds=60).outcome().fails_with("500,000 pairs")
 
 
-def test_too_many_mentions_in_a_group(toy_models, tmp_path):
-    (tmp_path / "a.jsonl").write_text(with_events(limits.MAX_EVENTS, topic="t") * 9)
-    child = Child("coref", "predict", tmp_path / "a.jsonl", "--model", toy_models["coref_model"], gib=1, seconds=60)
+def test_too_many_mention_pairs(toy_coref_config, tmp_path):
+    coref.training.train(toy_coref_config, tmp_path / "run", ["graph.neighbours=null", "training.epochs=1"])
+    (tmp_path / "a.jsonl").write_text(with_events(2001))
+    child = Child("coref", "predict", tmp_path / "a.jsonl", "--model", tmp_path / "run", gib=1, seconds=60)
     child.outcome().fails_with("2,000,000")
