@@ -8,7 +8,7 @@ from typing import NamedTuple
 import networkx
 
 from eig.document import Document, Event
-from eig.story.labels import Mention, label
+from eig.story.labels import Mention, labels
 from eig.text import WORD, event_sentences
 
 SHINGLE = 4  # words
@@ -40,8 +40,9 @@ def story_graph(documents: Iterable[Document]) -> networkx.DiGraph:
     for document in documents:
         texts[document.id] = document.text
         _add(graph, document)
-    for node in graph.nodes.values():
-        node["label"] = label(node["mentions"])
+    nodes = list(graph.nodes.values())
+    for node, label in zip(nodes, labels([node["mentions"] for node in nodes]), strict=True):
+        node["label"] = label
 
     @cache
     def shingles(name: str) -> set[int]:

@@ -28,11 +28,18 @@ class Mention(NamedTuple):
         return self.sentence[self.start : self.end]
 
 
-def label(mentions: Sequence[Mention]) -> str:
-    """The chain's commonest wording, with the words around it in one of its mentions."""
+def labels(chains: Sequence[Sequence[Mention]]) -> list[str]:
+    """Neighbouring events can get the same phrase, and then each is told apart by its own word."""
+    named = [_label(mentions) for mentions in chains]
+    words_by_phrase = Counter(phrase for _, phrase in set(named))
+    return [f"{word}: {phrase}" if words_by_phrase[phrase] > 1 else phrase for word, phrase in named]
+
+
+def _label(mentions: Sequence[Mention]) -> tuple[str, str]:
+    """The chain's commonest wording, and that with the words around it in one of its mentions."""
     commonest = Counter(lemma(mention.words) for mention in mentions).most_common(1)[0][0]
     phrases = Counter(_phrase(mention) for mention in mentions if lemma(mention.words) == commonest)
-    return max(phrases, key=lambda phrase: (phrases[phrase], min(len(phrase.split()), 4)))
+    return commonest, max(phrases, key=lambda phrase: (phrases[phrase], min(len(phrase.split()), 4)))
 
 
 def _phrase(mention: Mention) -> str:

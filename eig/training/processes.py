@@ -1,5 +1,6 @@
 """The processes that `torchrun` starts. Without it there is one, and all of this does nothing."""
 
+import logging
 import os
 from collections.abc import Callable
 from functools import wraps
@@ -21,6 +22,8 @@ def join(accelerator: str) -> None:
     if on_gpu:
         torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
     distributed.init_process_group("nccl" if on_gpu else "gloo")
+    if rank():
+        logging.disable(logging.INFO)  # the first process tells of progress
 
 
 def rank() -> int:

@@ -62,3 +62,8 @@ def test_a_cycle_ends_and_an_unknown_word_gets_a_hint():
 def test_a_stray_mention_does_not_put_its_chain_first():
     document = marked("[fire|f] [fire|f] [fire|f] [vote|f] [smoke] [ash] [vote|v]", [(1, 5), (1, 6), (7, 5)])
     assert [answer.chain for answer in why(story_graph([document]), "vote")] == ["v", "f"]
+
+
+def test_neighbouring_events_do_not_share_a_label():
+    graph = story_graph([marked("[Storm] [floods] town.", id="a")])
+    assert [label for _, label in graph.nodes(data="label")] == ["storm: Storm floods town", "flood: Storm floods town"]
