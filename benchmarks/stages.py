@@ -57,12 +57,13 @@ def epoch(corpus: EventStoryLine, device: torch.device) -> Job:
         LinkerSettings(
             encoder=config.encoder,
             token_channels=reader.encoder.width,
+            token_heads=reader.encoder.heads,
             graph=config.graph,
             edge_names=CHEER_EDGES,
             model=config.model,
         )
     )
-    examples = Examples(documents, list(map(linker.graph, documents)), reader(documents), reader)
+    examples = Examples(documents, list(map(linker.graph, documents)), (), reader(documents))
     task = CausalTask(linker, examples, corpus.folds("shared-topics")[0], config.loss).to(device)
     optimizer = torch.optim.AdamW(task.parameters(), fused=True)
 
