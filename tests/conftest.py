@@ -99,7 +99,7 @@ def toy_config(toy_file, tiny_encoder):
         "data": {"source": str(toy_file), "dev_topics": ["t4"], "test_topics": ["t5"]},
         "encoder": tiny_encoder,
         "model": {"width": 32, "layers": 1, "dropout": 0.1},
-        "training": {"epochs": 8, "patience": 8, "batch_size": 4, "learning_rate": 1e-2},
+        "training": {"epochs": 16, "patience": 16, "batch_size": 4, "learning_rate": 1e-2},
     }
 
 

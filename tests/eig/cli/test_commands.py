@@ -108,7 +108,7 @@ def test_brat_can_be_trained_on(eig, config_file, toy_file, tmp_path):
 
 def test_why(eig, tmp_path):
     write([marked("Heavy [rain] [flooded] the town.", [(1, 2)], id="a")], tmp_path / "a.jsonl")
-    assert "What led to it\n    1.00  Heavy rain" in eig("why", tmp_path / "a.jsonl", "floods").out
+    assert "What led to it\n    1.00  rain: Heavy rain" in eig("why", tmp_path / "a.jsonl", "floods").out
     (answer,) = json.loads(eig("why", tmp_path / "a.jsonl", "rain", "--json").out)
     assert answer["effects"][0]["evidence"][0]["sentences"] == ["Heavy rain flooded the town."]
 

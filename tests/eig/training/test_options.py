@@ -20,7 +20,7 @@ def test_the_papers_grid_has_72_distinct_configs(toy_config):
 
 
 def test_a_grid_keeps_the_point_that_is_best_on_dev(toy_config, toy_run, tmp_path):
-    metrics = train(toy_config, tmp_path, ["grid={training.learning_rate: [1.0e-7, 0.01], training.epochs: [8]}"])
+    metrics = train(toy_config, tmp_path, ["grid={training.learning_rate: [1.0e-7, 0.01], training.epochs: [16]}"])
     alone = json.loads((toy_run / "metrics.json").read_text())
     assert (metrics["chosen"]["training.learning_rate"], metrics["all"]) == (0.01, alone["all"])
     assert metrics["grid"][0]["dev_f1"] < metrics["grid"][1]["dev_f1"] == alone["dev_f1"]

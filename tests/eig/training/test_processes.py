@@ -73,7 +73,13 @@ def runs(toy_config, tmp_path_factory, pytestconfig):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(_Module, "on_before_optimizer_step", lambda module, _: steps.append(gradients_of(module)))
         one = train(config, folder / "one", ["training.batch_size=4"])
-    return one, json.loads(printed), steps, [torch.load(folder / f"steps-{rank}.pt") for rank in (0, 1)]
+    # In torch 2.8, Gloo greets on standard output.
+    return (
+        one,
+        json.loads(printed[printed.index("{") :]),
+        steps,
+        [torch.load(folder / f"steps-{rank}.pt") for rank in (0, 1)],
+    )
 
 
 def test_two_processes_have_the_gradients_of_one(runs):
