@@ -76,7 +76,7 @@ def runs(toy_config, tmp_path_factory, pytestconfig):
     # In torch 2.8, Gloo greets on standard output.
     return (
         one,
-        json.loads(printed[printed.index("{") :]),
+        json.loads(printed[printed.index("{") : printed.rindex("}") + 1]),
         steps,
         [torch.load(folder / f"steps-{rank}.pt") for rank in (0, 1)],
     )
