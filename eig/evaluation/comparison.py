@@ -32,11 +32,13 @@ def paired_bootstrap(first: np.ndarray, second: np.ndarray, samples: int = 10_00
 
 
 def mean_edge_weights(runs: Sequence[Mapping[str, Any]]) -> dict[str, list[float]]:
-    """Each edge type's weight in each layer, averaged over runs."""
-    weights = [run["edge_weights"] for run in runs]
-    return {
-        name: [fmean(layer) for layer in zip(*(each[name] for each in weights), strict=True)] for name in weights[0]
-    }
+    """Each edge type's weight in each layer, averaged over the runs that have that layer."""
+    found: dict[str, dict[int, list[float]]] = {}
+    for run in runs:
+        for name, weights in run["edge_weights"].items():
+            for layer, weight in enumerate(weights):
+                found.setdefault(name, {}).setdefault(layer, []).append(weight)
+    return {name: [fmean(each) for each in layers.values()] for name, layers in found.items()}
 
 
 def summarise(runs: Mapping[str, Sequence[Mapping[str, Any]]]) -> list[dict[str, Any]]:

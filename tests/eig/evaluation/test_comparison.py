@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from eig.evaluation.comparison import paired_bootstrap
+from eig.evaluation.comparison import mean_edge_weights, paired_bootstrap
 
 
 def test_the_paired_bootstrap_against_scipys():
@@ -21,3 +21,8 @@ def test_the_paired_bootstrap_against_scipys():
     found = paired_bootstrap(first, second)
     assert found == pytest.approx({"gain": gain(np.arange(40)), "low": wanted.low, "high": wanted.high}, abs=0.005)
     assert paired_bootstrap(first, first) == {"gain": 0, "low": 0, "high": 0}
+
+
+def test_folds_may_choose_different_depths():
+    runs = [{"edge_weights": each} for each in ({}, {"E1": [1.0]}, {"E1": [3.0, 5.0]})]
+    assert mean_edge_weights(runs) == {"E1": [2.0, 5.0]}
