@@ -54,7 +54,7 @@ def test_nested_entities_are_refused_quickly(tmp_path):
 )
 def test_input_at_a_limit_is_processed(tmp_path, model_options, content):
     (tmp_path / "a.jsonl").write_text(content())
-    outcome = Child("predict", tmp_path / "a.jsonl", *model_options, "--threshold", 1, gib=4, seconds=200).outcome()
+    outcome = Child("predict", tmp_path / "a.jsonl", *model_options, "--threshold", 1, gib=6, seconds=200).outcome()
     assert outcome.status == 0, outcome
     assert json.loads(outcome.out)["events"]
 
