@@ -30,6 +30,10 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()
 
 
+def is_device_or_pipe(path: Path) -> bool:
+    return path.exists() and not (path.is_file() or path.is_dir())
+
+
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
     """The system's error for a full disk names no file, so this one does."""
@@ -44,7 +48,7 @@ def writing(path: Path) -> Iterator[None]:
 @contextmanager
 def staged(path: Path) -> Iterator[Path]:
     """Yield a place to write a file or a folder, which becomes ``path`` only if the block succeeds."""
-    if path.exists() and not (path.is_file() or path.is_dir()):
+    if is_device_or_pipe(path):
         with writing(path):
             yield path  # a device or a pipe must be written to, not replaced
         return

@@ -15,6 +15,7 @@ from eig.cli.inputs import Unreadable, allow_local_imports, documents_of
 from eig.cli.output import Output
 from eig.cli.tables import print_links
 from eig.errors import InputError
+from eig.storage import is_device_or_pipe
 from eig.streaming import RayEngine, WorkFolder
 
 SLIDER_FLOOR = 0.6  # a report also holds links down to this share of the threshold, for its slider
@@ -88,7 +89,7 @@ def _work_folder(work: Path | None, out: Path | None) -> Iterator[WorkFolder]:
     if work:
         with WorkFolder(work) as folder:
             yield folder
-    elif out is None or (out.exists() and not (out.is_file() or out.is_dir())):
+    elif out is None or is_device_or_pipe(out):
         with TemporaryDirectory(prefix="eig-") as scratch, WorkFolder(scratch) as folder:
             yield folder
     else:

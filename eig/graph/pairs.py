@@ -54,11 +54,12 @@ def find_pairs(pairs: Tensor, wanted: Tensor) -> Tensor:
     """The row of ``pairs`` that holds each row of ``wanted``, in either order, or -1."""
     if not len(pairs) or not len(wanted):
         return wanted.new_full((len(wanted),), -1)
-    keys, order = _unordered(pairs).sort()
-    queries = _unordered(wanted)
+    keys, order = unordered_keys(pairs).sort()
+    queries = unordered_keys(wanted)
     found = torch.searchsorted(keys, queries).clamp(max=len(keys) - 1)
     return torch.where(keys[found] == queries, order[found], -1)
 
 
-def _unordered(pairs: Tensor) -> Tensor:
+def unordered_keys(pairs: Tensor) -> Tensor:
+    """One number for each row of ``[P, 2]``, the same in either order."""
     return (pairs.amin(1) << 32) + pairs.amax(1)

@@ -53,6 +53,7 @@ class Start(NamedTuple):
     topology: Topology
     central: Tensor | None  # [n] logits
     projected: Tensor | None  # the first layer's projection of the nodes
+    groups: Groups | None = None  # for the laptop architecture
 
 
 class Logits(NamedTuple):
@@ -98,7 +99,7 @@ class Cheer(nn.Module):
 
     def forward(self, graph: Batch, text: TextBatch) -> Logits:
         start = self.start(graph, text)
-        return self.classify(self.reason(start, graph)[-1], graph, text, start.central)
+        return self.classify(self.reason(start)[-1], graph, text, start.central)
 
     def start(self, graph: Batch, text: TextBatch, backend: Backend | None = None) -> Start:
         backend = backend or (self.config.backend if self.config.aggregation == "attention" else "gather")
@@ -115,23 +116,19 @@ class Cheer(nn.Module):
             is_central = graph["event"].central if self.config.centrality == "gold" else central > 0
         event_nodes, topology = self.widen(aware), self._split(topology, is_central)
         if self.pair_features:
-            return Start(
-                torch.cat([event_nodes, self.pair_features(aware, pairs, graph, Groups.of(graph), text)]),
-                topology,
-                central,
-                None,
-            )
+            groups = Groups.of(graph)
+            nodes = torch.cat([event_nodes, self.pair_features(aware, pairs, graph, groups, text)])
+            return Start(nodes, topology, central, None, groups)
         nodes = torch.cat([event_nodes, events[pairs].flatten(1)])
         return Start(nodes, topology, central, self._first_projection(event_nodes, events, pairs))
 
-    def reason(self, start: Start, graph: Batch) -> list[Tensor]:
+    def reason(self, start: Start) -> list[Tensor]:
         """The nodes before each layer, and after the last."""
         states = [start.nodes]
-        groups = Groups.of(graph) if self.refinements else None
         for layer, (conv, norm) in enumerate(zip(self.convs, self.norms, strict=True)):
             shortcut = () if layer or start.projected is None else (start.projected,)
             nodes = norm(conv(states[-1], start.topology, *shortcut))
-            states.append(self.refinements[layer](nodes, groups) if self.refinements else self.dropout(nodes))
+            states.append(self.refinements[layer](nodes, start.groups) if self.refinements else self.dropout(nodes))
         return states
 
     def classify(self, nodes: Tensor, graph: Batch, text: TextBatch, central: Tensor | None) -> Logits:

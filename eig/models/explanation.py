@@ -23,7 +23,7 @@ def with_attention(linker: Linker, document: Document, encoded: TokenStates) -> 
         return document
     graph, text = linker.inputs([document], [linker.graph(document)], [encoded])
     start = linker.cheer.start(graph, text)
-    states, pairs, types = linker.cheer.reason(start, graph), graph["pair"].events, linker.cheer.weight_names
+    states, pairs, types = linker.cheer.reason(start), graph["pair"].events, linker.cheer.weight_names
     ids = [event.id for event in document.events or ()]
     rows = find_pairs(
         pairs, pairs.new_tensor([[ids.index(link.source), ids.index(link.target)] for link in document.links])
@@ -92,5 +92,5 @@ class HomogeneousView(nn.Module):
         start = self._start._replace(
             nodes=x, topology=replace(self._start.topology, edge_index=edge_index), projected=None
         )
-        logits = self.cheer.classify(self.cheer.reason(start, self._graph)[-1], self._graph, self._text, None).relation
+        logits = self.cheer.classify(self.cheer.reason(start)[-1], self._graph, self._text, None).relation
         return nn.functional.pad(logits, (0, 0, len(x) - len(logits), 0))
